@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 
 export type ObjectId = string;
 export type ObjectType = "commit" | "tree" | "blob" | "tag";
@@ -31,8 +31,15 @@ export function objectHeader(type: ObjectType, size: number): Buffer {
   return Buffer.from(`${type} ${size}\0`);
 }
 
+const scratch = Buffer.allocUnsafeSlow(64 << 10);
+
 export function hashObject(type: ObjectType, bytes: Uint8Array): ObjectId {
-  return createHash("sha1").update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");
+  const header = `${type} ${bytes.length}\0`;
+  const end = header.length + bytes.length;
+  if (end > scratch.length) return createHash("sha1").update(header).update(bytes).digest("hex");
+  // Copying a note costs less than setting up a streaming hash for it.
+  scratch.set(bytes, scratch.write(header, "latin1"));
+  return hash("sha1", scratch.subarray(0, end));
 }
 
 export function versionOf(bytes: Uint8Array | null): Version {
@@ -41,5 +48,5 @@ export function versionOf(bytes: Uint8Array | null): Version {
 
 /** A short name that is the same wherever the same parts meet. */
 export function deriveId(...parts: (string | number | null)[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 12);
+  return hash("sha256", JSON.stringify(parts)).slice(0, 12);
 }

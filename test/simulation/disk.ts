@@ -46,25 +46,28 @@ export class Disk {
   /** Changes of names that are not yet safe, oldest first. Each is a list of steps that stand or fall together. */
   unsyncedNames = [];
   unsyncedFiles = new Set();
-  /** By path, to save walking to them. */
-  folders = new Map();
+  /** By path: the folder and the name in it, to save walking there. */
+  places = new Map();
 
   node(isFolder) {
     const items = isFolder ? new Map() : null;
     return { items, bytes: EMPTY, synced: EMPTY, ino: ++this.inodes, nlink: 0, mode: 0o644, time: ++this.time };
   }
 
+  placeOf(path) {
+    let place = this.places.get(path);
+    if (place) return place;
+    const cut = path.lastIndexOf("/");
+    place = { folder: this.find(path.slice(0, cut)), name: path.slice(cut + 1) };
+    if (place.folder?.items) this.places.set(path, place);
+    return place;
+  }
+
   find(path) {
     if (path === "") return this.root;
-    const cut = path.lastIndexOf("/");
-    const above = path.slice(0, cut);
-    let folder = this.folders.get(above);
-    if (!folder) {
-      folder = this.find(above);
-      if (!folder?.items) return undefined;
-      this.folders.set(above, folder);
-    }
-    return cut === path.length - 1 ? folder : folder.items.get(path.slice(cut + 1));
+    const { folder, name } = this.placeOf(path);
+    if (!folder?.items) return undefined;
+    return name === "" ? folder : folder.items.get(name);
   }
 
   need(path) {
@@ -75,8 +78,8 @@ export class Disk {
 
   /** The folder and name of a path, and what stands there. */
   slot(path) {
-    const cut = path.lastIndexOf("/");
-    const [folder, name] = [this.need(path.slice(0, cut)), path.slice(cut + 1)];
+    const { folder, name } = this.placeOf(path);
+    if (!folder) throw systemError("ENOENT", path);
     if (!folder.items) throw systemError("ENOTDIR", path);
     return { folder, name, old: folder.items.get(name) };
   }
@@ -87,7 +90,7 @@ export class Disk {
 
   rename(...steps) {
     for (const step of steps) place(step, step.node);
-    if (steps.some(({ old }) => old?.items)) this.folders.clear();
+    if (steps.some(({ old }) => old?.items)) this.places.clear();
     this.unsyncedNames.push(steps);
   }
 
@@ -125,7 +128,7 @@ export class Disk {
   cutPower(luck) {
     this.secure(luck);
     for (const step of this.unsyncedNames.flat().reverse()) place(step, step.old);
-    this.folders.clear();
+    this.places.clear();
     for (const node of this.unsyncedFiles) this.write(node, node.synced);
     this.settle();
   }
@@ -141,7 +144,7 @@ export class Disk {
     visit(this.root);
     return () => {
       this.settle();
-      this.folders.clear();
+      this.places.clear();
       for (const [node, was] of saved) Object.assign(node, was, { items: was.items && new Map(was.items) });
     };
   }

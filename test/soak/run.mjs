@@ -42,10 +42,7 @@ const root = realpathSync(mkdtempSync(join(tmpdir(), "tmem-soak-")));
 writeFileSync(join(root, "package.json"), '{ "type": "module" }');
 for (const dir of ["bin", "dist/cli"]) cpSync(here(`../../${dir}`), join(root, dir), { recursive: true });
 cpSync(here("aim.cjs"), join(root, "aim.cjs"));
-await build({
-  entryPoints: parts
-    .flatMap(({ name }) => (name === "schedules" ? [name, "worker"] : name))
-    .map((n) => here(`${n}.ts`)),
+const bundling = {
   outdir: root,
   bundle: true,
   format: "esm",
@@ -54,7 +51,9 @@ await build({
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-});
+};
+await build({ ...bundling, entryPoints: parts.map(({ name }) => here(`${name}.ts`)) });
+await build({ ...bundling, entryPoints: [here("worker.ts")], alias: { "node:zlib": here("plain-zlib.ts") } });
 
 for (const { name, size } of parts) {
   const started = performance.now();

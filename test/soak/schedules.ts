@@ -3,6 +3,8 @@ import { once } from "node:events";
 
 const BATCH = 100;
 const MOST_FAILURES = 10;
+/** Each worker has one core, and makes much short-lived garbage. */
+const V8_FLAGS = ["--max-semi-space-size=64", "--single-threaded-gc"];
 
 /** Plays the schedules numbered from `seed` on, in worker processes. */
 export async function run({ size, seed, workers, minutes }) {
@@ -10,7 +12,7 @@ export async function run({ size, seed, workers, minutes }) {
   const failures = [];
   let [next, done] = [seed, 0];
   const work = async () => {
-    const worker = fork(new URL("worker.js", import.meta.url), { execArgv: ["--max-semi-space-size=64"] });
+    const worker = fork(new URL("worker.js", import.meta.url), { execArgv: V8_FLAGS });
     const died = new AbortController();
     worker.on("exit", () => died.abort());
     try {
