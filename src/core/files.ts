@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { damaged, errno } from "./errors.js";
 import type { FileSystem } from "./host.js";
 import { parseJson, type Validator } from "./json.js";
@@ -96,18 +96,31 @@ export function writeAtomically(
   data: Uint8Array | string,
   options: WriteOptions = {},
 ): void {
-  const { mode, durable = true } = options;
-  const dir = dirname(file);
+  const fill = (fd: number): string => {
+    fs.writeFileSync(fd, data);
+    return basename(file);
+  };
+  createAtomically(fs, dirname(file), fill, options);
+}
+
+/** The same for a file that is written in pieces. `fill` returns its name, which may depend on what it wrote. */
+export function createAtomically(
+  fs: FileSystem,
+  dir: string,
+  fill: (fd: number) => string,
+  { mode, durable = true }: WriteOptions = {},
+): void {
   // git's fsck passes over this prefix, and its gc clears it away.
-  const temp = join(dir, `tmp_obj_${randomUUID().slice(-12)}`);
+  const temp = `${dir}${sep}tmp_obj_${randomUUID().slice(-12)}`;
   const created = fs.mkdirSync(dir, { recursive: true });
   try {
-    withFile(fs, temp, "wx", (fd) => {
+    const name = withFile(fs, temp, "wx", (fd) => {
       if (mode !== undefined) fs.fchmodSync(fd, mode);
-      fs.writeFileSync(fd, data);
+      const chosen = fill(fd);
       if (durable) fs.fsyncSync(fd);
+      return chosen;
     });
-    fs.renameSync(temp, file);
+    fs.renameSync(temp, `${dir}${sep}${name}`);
   } catch (error) {
     removeIfPresent(fs, temp);
     throw error;

@@ -1,39 +1,43 @@
 import type { Stats } from "node:fs";
 import { errno } from "../core/errors.js";
 import { hashObject, type ObjectId } from "../model/objects.js";
-import { barrierOver, type Folder, type FolderListing, type Reading, readRegular } from "./folder.js";
+import { type Barrier, barrierOver, type Folder, type FolderListing, type Reading, readRegular } from "./folder.js";
 import type { StatCache } from "./stat-cache.js";
 
-/** What the disk holds wherever that is not the `known` version. */
-export function scanFolder(
+/** What the disk holds in the listed files that are not their `known` version. Each is read when its turn comes. */
+export function* changedFiles(
   folder: Folder,
   listing: FolderListing,
   known: Map<string, ObjectId>,
   cache: StatCache,
   sizeLimit: number,
-): Map<string, Reading> {
-  const differences = new Map<string, Reading>();
-  let found = 0;
+): Generator<[string, Reading]> {
   for (const path of listing.paths) {
     const file = folder.file(path);
     const version = known.get(path);
     const stat = tryStat(folder, file);
-    if (version) found++;
     if (stat && version && cache.holds(stat, version)) continue;
     const reading = readRegular(folder.fs, file, sizeLimit);
     const blob = Buffer.isBuffer(reading) ? hashObject("blob", reading) : undefined;
     if (stat && blob) cache.remember(stat, blob);
-    if (!blob || blob !== version) differences.set(path, reading);
+    if (!blob || blob !== version) yield [path, reading];
   }
   cache.save();
+}
 
-  if (found < known.size) {
-    const listed = new Set(listing.paths);
-    for (const path of known.keys()) {
-      if (!listed.has(path) && folder.covers(path)) differences.set(path, barrierOver(listing, path) ?? null);
-    }
+/** The `known` entries that are not listed: null for one that is gone, or else what hides it. */
+export function missingFiles(
+  folder: Folder,
+  listing: FolderListing,
+  known: Map<string, ObjectId>,
+): Map<string, Barrier | null> {
+  const missing = new Map<string, Barrier | null>();
+  if (listing.paths.reduce((found, path) => found + Number(known.has(path)), 0) === known.size) return missing;
+  const listed = new Set(listing.paths);
+  for (const path of known.keys()) {
+    if (!listed.has(path) && folder.covers(path)) missing.set(path, barrierOver(listing, path) ?? null);
   }
-  return differences;
+  return missing;
 }
 
 /** The read that follows a failure here says what is wrong. */

@@ -15,7 +15,9 @@ export class StatCache {
   private readonly rows: Buffer;
   private readonly byInode = new Map<number, number>();
   private readonly kept: number[] = [];
-  private readonly added: Buffer[] = [];
+  /** One buffer of its own: a small one would keep alive the pool that it shares with a file's text. */
+  private added = Buffer.alloc(0);
+  private addedBytes = 0;
   private readonly openedAt = Date.now();
 
   constructor(
@@ -44,17 +46,17 @@ export class StatCache {
     // A file that changed within the last tick of its file system's clock can change again and keep its times.
     const tick = stat.ctimeMs % 1000 === 0 ? 2500 : 50;
     if (Math.max(stat.ctimeMs, stat.mtimeMs) > this.openedAt - tick) return;
-    const row = Buffer.allocUnsafe(ROW);
-    for (const [i, value] of [stat.size, stat.ino, stat.mtimeMs, stat.ctimeMs].entries())
-      row.writeDoubleLE(value, i * 8);
-    row.write(blob, 32, "hex");
-    this.added.push(row);
+    if (this.addedBytes === this.added.length)
+      this.added = Buffer.concat([this.added], 2 * this.addedBytes + 256 * ROW);
+    for (const value of [stat.size, stat.ino, stat.mtimeMs, stat.ctimeMs])
+      this.addedBytes = this.added.writeDoubleLE(value, this.addedBytes);
+    this.addedBytes += this.added.write(blob, this.addedBytes, "hex");
   }
 
   /** Keeps the rows that this scan used, once enough files have missed to repay the write. */
   save(): void {
-    if (this.added.length <= this.kept.length / 200) return;
-    const rows = [...this.kept.map((at) => this.rows.subarray(at, at + ROW)), ...this.added];
+    if (this.addedBytes / ROW <= this.kept.length / 200) return;
+    const rows = [...this.kept.map((at) => this.rows.subarray(at, at + ROW)), this.added.subarray(0, this.addedBytes)];
     try {
       writeAtomically(this.fs, this.file, Buffer.concat(rows), { durable: false });
     } catch (error) {

@@ -30,7 +30,7 @@ export class ObjectStore implements Objects {
   private readonly listings = new BoundedCache<ObjectId, Listing>(600_000, (listing) => listing.size + 1);
   private readonly commits = new BoundedCache<ObjectId, Commit>(32 << 20, ({ message }) => message.length + 400);
   /** The manifest and the records are read many times in one operation, and an incoming entry twice. */
-  private readonly small = new BoundedCache<ObjectId, Buffer>(32 << 20, (bytes) => bytes.length + 300);
+  private readonly small = new BoundedCache<ObjectId, Buffer>(16 << 20, (bytes) => bytes.length + 300);
   private packs: Map<string, PackReader> | null = null;
 
   constructor(

@@ -13,6 +13,7 @@ const OFFSET_DELTA = 6;
 const ID_DELTA = 7;
 const FIRST_ID = INDEX_HEADER.length + 256 * 4;
 const LONGEST_CHAIN = 10_000;
+const READ_AHEAD = 32 << 10;
 
 /** Enough compressed bytes to hold the start of any stream. */
 export const PEEK = 1024;
@@ -37,6 +38,10 @@ function isSound(index: Buffer): boolean {
   return index.length >= FIRST_ID + count * 28 + 40;
 }
 
+function compareIds(a: ObjectId, b: ObjectId): number {
+  return a === b ? 0 : a < b ? -1 : 1;
+}
+
 /** A whole object has a type; a delta has the offset of its base. */
 type Slot = { size: number; start: number; peeked: Buffer } & ({ type: ObjectType } | { base: number });
 
@@ -50,6 +55,7 @@ export class PackReader {
   private readonly bases = new BoundedCache<number, GitObject>(16 << 20, ({ bytes }) => bytes.length + 100);
   private fd: number | null = null;
   private size: number | undefined;
+  private window: { start: number; bytes: Buffer } = { start: 0, bytes: Buffer.alloc(0) };
 
   constructor(
     private readonly fs: FileSystem,
@@ -62,13 +68,16 @@ export class PackReader {
 
   /** Where in the pack an object starts. */
   find(id: ObjectId): number | null {
-    const key = Buffer.from(id, "hex");
-    const first = key.readUInt8(0);
-    let low = first === 0 ? 0 : this.index.readUInt32BE(4 + first * 4);
-    let high = this.index.readUInt32BE(8 + first * 4);
+    const { index } = this;
+    // Comparing buffers is a call out of JavaScript, so the first four bytes decide where they can.
+    const start = Number.parseInt(id.slice(0, 8), 16);
+    const first = start >>> 24;
+    let low = first === 0 ? 0 : index.readUInt32BE(4 + first * 4);
+    let high = index.readUInt32BE(8 + first * 4);
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const order = key.compare(this.index, FIRST_ID + middle * 20, FIRST_ID + middle * 20 + 20);
+      const at = FIRST_ID + middle * 20;
+      const order = start - index.readUInt32BE(at) || compareIds(id, index.toString("hex", at, at + 20));
       if (order === 0) return this.offsetOf(middle);
       if (order < 0) high = middle;
       else low = middle + 1;
@@ -123,8 +132,15 @@ export class PackReader {
   private bytes(position: number, length: number): Buffer {
     this.fd ??= this.fs.openSync(`${this.stem}.pack`, "r");
     this.size ??= this.fs.fstatSync(this.fd).size;
+    const { start, bytes } = this.window;
     // A damaged header can claim any length, and memory is set aside only for what is there.
-    return readAt(this.fs, this.fd, position, Math.max(Math.min(length, this.size - position), 0));
+    const end = Math.max(Math.min(position + length, this.size), position);
+    if (position >= start && end <= start + bytes.length) return bytes.subarray(position - start, end - start);
+    // Objects tend to be read in the pack's own order, and then the next ones come along.
+    const isNext = position >= start && position <= start + bytes.length;
+    const read = readAt(this.fs, this.fd, position, Math.max(end - position, isNext ? READ_AHEAD : 0));
+    if (read.length <= READ_AHEAD) this.window = { start: position, bytes: read };
+    return read.subarray(0, end - position);
   }
 
   private slotAt(offset: number): Slot {
@@ -150,10 +166,10 @@ export class PackReader {
       base = offset - distance;
     }
     const type = PACK_TYPES[code];
-    const place = { size, start: offset + at, peeked: head.subarray(at) };
-    if (type) return { ...place, type };
+    const [start, peeked] = [offset + at, head.subarray(at)];
+    if (type) return { size, start, peeked, type };
     if (base === null) throw new Error("a delta has no base");
-    return { ...place, base };
+    return { size, start, peeked, base };
   }
 
   private inflate({ size, start, peeked }: Slot): Buffer {

@@ -1,10 +1,16 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
-import { writeAtomically } from "../core/files.js";
+import { createAtomically, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import type { GitObject, ObjectId } from "../model/objects.js";
 import { INDEX_HEADER, PACK_TYPES } from "./pack-reader.js";
+
+interface Row {
+  id: ObjectId;
+  crc: number;
+  offset: number;
+}
 
 export function deflate(bytes: Buffer): Buffer {
   // zlib's defaults set aside 256 KB for each call, which costs more than compressing a note.
@@ -24,31 +30,40 @@ function words(values: number[]): Buffer {
   return bytes;
 }
 
-function withChecksum(parts: Buffer[]): Buffer {
+const WRITE_SIZE = 1 << 20;
+
+/** Writes the pack piece by piece, so that it is never in memory beside its objects. Returns its checksum. */
+function writeSlots(fs: FileSystem, fd: number, objects: [ObjectId, GitObject][], rows: Row[]): Buffer {
   const hash = createHash("sha1");
-  for (const part of parts) hash.update(part);
-  return Buffer.concat([...parts, hash.digest()]);
+  let parts = [Buffer.from("PACK"), words([2, objects.length])];
+  let [written, end] = [0, 12];
+  const drain = (): void => {
+    const bytes = Buffer.concat(parts);
+    hash.update(bytes);
+    fs.writeFileSync(fd, bytes);
+    [parts, written] = [[], end];
+  };
+  for (const [id, object] of objects) {
+    const [header, body] = [slotHeader(object), deflate(object.bytes)];
+    parts.push(header, body);
+    rows.push({ id, crc: crc32(body, crc32(header)), offset: end });
+    end += header.length + body.length;
+    if (end - written > WRITE_SIZE) drain();
+  }
+  drain();
+  const checksum = hash.digest();
+  fs.writeFileSync(fd, checksum);
+  return checksum;
 }
 
-/** Stores many objects with two syncs, where loose files would take two for each. */
-export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitObject][]): void {
-  const parts = [Buffer.from("PACK"), words([2, objects.length])];
-  let end = 12;
-  const rows = objects.map(([id, object]) => {
-    const slot = Buffer.concat([slotHeader(object), deflate(object.bytes)]);
-    parts.push(slot);
-    end += slot.length;
-    return { id, crc: crc32(slot), offset: end - slot.length };
-  });
+function formatIndex(rows: Row[], checksum: Buffer): Buffer {
   rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 
   const upTo = new Array<number>(256).fill(0);
   for (const [i, { id }] of rows.entries()) upTo[Number.parseInt(id.slice(0, 2), 16)] = i + 1;
   for (let i = 1; i < 256; i++) upTo[i] ||= upTo[i - 1] ?? 0;
 
-  const pack = withChecksum(parts);
-  const checksum = pack.subarray(-20);
-  const index = withChecksum([
+  const index = Buffer.concat([
     INDEX_HEADER,
     words(upTo),
     Buffer.from(rows.map(({ id }) => id).join(""), "hex"),
@@ -56,8 +71,18 @@ export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitOb
     words(rows.map(({ offset }) => offset)),
     checksum,
   ]);
+  return Buffer.concat([index, createHash("sha1").update(index).digest()]);
+}
+
+/** Stores many objects with two syncs, where loose files would take two for each. */
+export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitObject][]): void {
+  const rows: Row[] = [];
+  let checksum: Buffer = Buffer.alloc(0);
+  const stem = (): string => `pack-${checksum.toString("hex")}`;
+  createAtomically(fs, dir, (fd) => {
+    checksum = writeSlots(fs, fd, objects, rows);
+    return `${stem()}.pack`;
+  });
   // The index last: a pack without one is invisible.
-  const stem = join(dir, `pack-${checksum.toString("hex")}`);
-  writeAtomically(fs, `${stem}.pack`, pack);
-  writeAtomically(fs, `${stem}.idx`, index);
+  writeAtomically(fs, join(dir, `${stem()}.idx`), formatIndex(rows, checksum));
 }

@@ -1,8 +1,8 @@
 // Stands in for node:zlib in the soak's schedules, where setting up zlib for each tiny object would be a quarter of the
 // time. It writes valid streams that are not compressed. The schedules in `npm test` use the real one.
-import * as zlib from "zlib";
+const zlib = process.getBuiltinModule("node:zlib");
 
-export { constants, crc32 } from "zlib";
+export const { constants, crc32 } = zlib;
 
 const LARGEST_BLOCK = 0xffff;
 /** The stream's header, and the mark of a last block that is stored as it is. */

@@ -35,6 +35,7 @@ function readUtf16(bytes: Buffer): string {
 }
 
 function unsplit(text: string): string {
-  const visible = text.replace(ZERO_WIDTH, "");
+  // Counting bytes is many times quicker than the search, and shows most text to be ASCII.
+  const visible = Buffer.byteLength(text) === text.length ? text : text.replace(ZERO_WIDTH, "");
   return visible.includes("\\") ? visible.replace(ESCAPE, "") : visible;
 }

@@ -80,7 +80,8 @@ async function contradictionsOf(
 export async function listDocuments(session: Session, prefix: string): Promise<DocumentList> {
   const records = passGate(session);
   const known = filesOf(session.known);
-  const { listing, differences } = scanAgainst(session, known);
+  const { listing, changed } = scanAgainst(session, known);
+  const differences = new Map(changed);
   const documents: DocumentList["documents"] = [];
   for (const path of listing.paths) {
     if (!path.startsWith(prefix)) continue;

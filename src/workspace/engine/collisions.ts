@@ -39,12 +39,8 @@ export function findCollisions(
     return names;
   };
   const collides = (path: string): boolean => {
-    let prefix = "";
-    for (const name of path.split("/")) {
-      if (losersIn(prefix).has(name)) return true;
-      prefix += `${name}/`;
-    }
-    return false;
+    const start = path.lastIndexOf("/") + 1;
+    return losersIn(path.slice(0, start)).has(path.slice(start)) || (start > 0 && collides(path.slice(0, start - 1)));
   };
   const added = changes.filter(({ path, before, after }) => after && !before && isMarkdown(path) && !isMeta(path));
   return new Set(added.map(({ path }) => path).filter(collides));

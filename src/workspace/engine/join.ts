@@ -65,7 +65,8 @@ export async function join(session: Session, remote: ObjectId, lens?: Lens): Pro
 
 async function recognizeFiles(session: Session, tip: Tree, history: Commit[]): Promise<Tree> {
   const files = filesOf(tip);
-  const { listing, differences } = scanAgainst(session, files);
+  const { listing, changed } = scanAgainst(session, files);
+  const differences = new Map(changed);
   const conflicts = readRecords(tip).filter(isConflict);
   const known = new Tree(session.objects, null);
   const privacy = new Privacy(session);

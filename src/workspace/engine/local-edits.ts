@@ -3,7 +3,7 @@ import { TmemError } from "../../core/errors.js";
 import type { EntryReport } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { Barrier, FolderListing, Reading } from "../../folder/folder.js";
-import { scanFolder } from "../../folder/scan.js";
+import { changedFiles, missingFiles } from "../../folder/scan.js";
 import { StatCache } from "../../folder/stat-cache.js";
 import { type Rejection, reasonFor } from "../../guards/gate.js";
 import { hashObject, type ObjectId, versionOf } from "../../model/objects.js";
@@ -12,10 +12,14 @@ import { notePersonal, Privacy } from "./personal.js";
 import { gateOf } from "./reader.js";
 import type { Session } from "./session.js";
 
-/** A change on disk that passed the gate. Its bytes are not yet an object. */
+/** A change on disk that passed the gate. */
 export interface LocalEdit extends Change {
+  /** Null for a deletion, and once they are an object. */
   bytes: Buffer | null;
 }
+
+/** A commit with more text than this stores it as it goes, so that memory does not grow with the folder. */
+const MOST_BYTES_HELD = 16 << 20;
 
 const BARRIERS: Record<Barrier, string> = {
   symlink: "is a symlink or behind one, and tmem never follows those. To sync it, put a regular file there.",
@@ -45,7 +49,7 @@ export function rejectLocal(session: Session, path: string, rejection: Rejection
 export function scanAgainst(
   session: Session,
   expected: Map<string, ObjectId>,
-): { listing: FolderListing; differences: Map<string, Reading> } {
+): { listing: FolderListing; changed: Iterable<[string, Reading]> } {
   const { entries: most, entryBytes } = session.gate.policy;
   const listing = session.folder.list();
   const { length } = listing.paths;
@@ -60,17 +64,35 @@ export function scanAgainst(
   }
   if (length > 2000) session.site.progress(`Reading ${count(length, "entry", "entries")}`);
   const cache = new StatCache(session.site.fs, session.store.file("stat-cache"));
-  return { listing, differences: scanFolder(session.folder, listing, expected, cache, entryBytes) };
+  return { listing, changed: changedFiles(session.folder, listing, expected, cache, entryBytes) };
 }
 
-function scanAll(session: Session, known: Map<string, ObjectId>): Map<string, Reading> {
-  const { listing, differences } = scanAgainst(session, known);
+interface Scan {
+  readings: Iterable<[string, Reading]>;
+  isGone(path: string): boolean;
+}
+
+function scanAll(session: Session, known: Map<string, ObjectId>): Scan {
+  const { listing, changed } = scanAgainst(session, known);
+  const missing = missingFiles(session.folder, listing, known);
   for (const [path, barrier] of listing.barriers) {
     if (barrier !== "unreadable") continue;
     warnOfBarrier(session, path, barrier);
-    for (const inside of differences.keys()) if (inside.startsWith(`${path}/`)) differences.delete(inside);
+    for (const inside of missing.keys()) if (inside.startsWith(`${path}/`)) missing.delete(inside);
   }
-  return differences;
+  function* readings(): Generator<[string, Reading]> {
+    yield* changed;
+    yield* missing;
+  }
+  return { readings: readings(), isGone: (path) => missing.get(path) === null };
+}
+
+async function storeEarly({ objects }: Session, edits: LocalEdit[]): Promise<void> {
+  for (const edit of edits) {
+    if (edit.bytes) objects.stage("blob", edit.bytes);
+    edit.bytes = null;
+  }
+  await objects.flush();
 }
 
 /** What the disk holds at some paths, for a caller that need not scan the rest. */
@@ -91,14 +113,21 @@ function shareablePart(session: Session, privacy: Privacy, path: string, raw: Bu
 /** Finds what changed on disk, in the whole folder or in the `only` readings given, and puts it through the gate. */
 export async function findLocalEdits(session: Session, only?: Map<string, Reading>): Promise<LocalEdit[]> {
   const { tally, known } = session;
-  const readings = only ?? scanAll(session, filesOf(known));
+  const { readings, isGone }: Scan = only
+    ? { readings: only, isGone: (path) => only.get(path) === null }
+    : scanAll(session, filesOf(known));
   const tip = session.tip();
-  const gate = gateOf(tip, (path) => tip.version(path) !== null && readings.get(path) !== null);
+  const gate = gateOf(tip, (path) => tip.version(path) !== null && !isGone(path));
   const privacy = new Privacy(session);
   for (const seen of [tally.waiting, tally.local]) for (const path of (only ?? seen).keys()) seen.delete(path);
 
   const edits: LocalEdit[] = [];
+  let held = 0;
   for (const [path, reading] of readings) {
+    if (held > MOST_BYTES_HELD && !session.dryRun) {
+      await storeEarly(session, edits);
+      held = 0;
+    }
     const before = known.version(path);
     if (Buffer.isBuffer(reading)) {
       // Only a caller's readings can be unchanged.
@@ -108,6 +137,7 @@ export async function findLocalEdits(session: Session, only?: Map<string, Readin
       const rejection = await gate.check(path, bytes);
       if (rejection) rejectLocal(session, path, rejection);
       else edits.push({ path, before, after, bytes });
+      held += bytes.length;
     } else if (reading === null && session.state.personal?.includes(path)) {
       // What went was this machine's own copy. The team's version is not deleted, and is written here again.
       notePersonal(session, path, "deleted");
