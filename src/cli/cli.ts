@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Report, Warning } from "../core/types.generated.js";
+import { unicodeEscape } from "../core/words.js";
 import type { WorkspaceOptions } from "../workspace/engine/site.js";
 import { Workspace } from "../workspace/workspace.js";
 import { formatReport, type ReportKind } from "./print/report.js";
@@ -16,8 +17,7 @@ export interface GlobalArgs {
 
 /** JSON leaves C1 and bidi controls as they are, and it too is read on terminals. */
 function jsonLine(value: unknown): string {
-  const asEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, asEscape);
+  return JSON.stringify(value).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape);
 }
 
 /** What a command needs of the process: the workspace that was meant, and somewhere to print. */

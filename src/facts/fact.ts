@@ -1,8 +1,9 @@
 import type { NewFact } from "../core/types.generated.js";
+import { unicodeEscape } from "../core/words.js";
 import { isPersonal } from "../guards/personal.js";
 import { vectorProblem } from "./detect/index.js";
 import { type Embedding, embeddingOf } from "./embedding.js";
-import { escaped, fieldOf, formatField, listOf, split, tagsOf, withFields } from "./frontmatter.js";
+import { fieldOf, formatField, listOf, split, tagsOf, withFields } from "./frontmatter.js";
 
 type Fields = Record<string, unknown>;
 
@@ -82,7 +83,7 @@ export function formatFact(id: string, fact: NewFact, now: number): string {
   let head = `---\n${lines.join("")}---\n`;
   // Metadata that merely mentions a marker must not keep the fact from the team.
   if (!asksForPrivacy(fact) && isPersonal(head))
-    head = head.replace(/\\.|t(?=ype)|s(?=hare)/gi, (found) => (found.length > 1 ? found : escaped(found)));
+    head = head.replace(/\\.|t(?=ype)|s(?=hare)/gi, (found) => (found.length > 1 ? found : unicodeEscape(found)));
   return `${head}${fact.text}\n`;
 }
 

@@ -1,6 +1,8 @@
 // Frontmatter is read and written key by key. tmem writes each value as JSON on one line: that is valid YAML, is far
 // quicker to parse, and keeps any text from becoming a key. What people write is read as YAML.
+
 import { parse } from "yaml";
+import { unicodeEscape } from "../core/words.js";
 import { isTameYaml } from "../core/yaml-limits.js";
 
 const BLOCK = /^---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
@@ -38,12 +40,8 @@ export function fieldOf({ fields }: Parts, key: string): unknown {
   }
 }
 
-export function escaped(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
 export function formatField(key: string, value: unknown): string {
-  return `${key}: ${JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped)}\n`;
+  return `${key}: ${JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, unicodeEscape)}\n`;
 }
 
 /** Sets keys, or with undefined removes them. The other keys and the body keep their bytes. */

@@ -1,6 +1,7 @@
 import { parseJson } from "../core/json.js";
 import type { EntryNote } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
+import { unicodeEscape } from "../core/words.js";
 import { identityField } from "../model/commit.js";
 
 /** What a commit's message says that its diff cannot. */
@@ -16,7 +17,6 @@ export interface Annotation {
 
 /** JSON on one line, with nothing in it that a terminal or a line splitter would act on. */
 function oneLine(value: unknown): string {
-  const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, unicodeEscape);
 }
 

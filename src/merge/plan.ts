@@ -1,6 +1,6 @@
 import type { ConflictRecord } from "../model/records.js";
 import type { Tree } from "../model/tree.js";
-import { diffFiles } from "../model/tree-diff.js";
+import { deletionsFirst, diffFiles } from "../model/tree-diff.js";
 import type { Draft, Outcome, Party } from "./draft.js";
 import { mergeRecords } from "./plan-records.js";
 import { type Changes, followRenames } from "./plan-renames.js";
@@ -29,9 +29,7 @@ export async function planMerge(draft: Draft, base: Tree, localTree: Tree, party
   for (const record of closedTwice.values()) settle(await mergeResolutions(draft, record, base, localTree, party()));
   for (const outcome of await followRenames(draft, local, remote, () => party().strategy)) settle(outcome);
 
-  // Deletions first: they make room for a file where a folder was, and for a name in another case.
-  const deletionsFirst = [...local.values()].sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
-  for (const { path, before, after } of deletionsFirst) {
+  for (const { path, before, after } of deletionsFirst([...local.values()], ({ after }) => after)) {
     if (before === null && draft.obstacleTo(path)?.rule === "name-collision") plan.collisions.push(path);
     else settle(await draft.land(path, before, after, party));
   }

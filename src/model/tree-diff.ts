@@ -92,6 +92,11 @@ export function kindOfChange({ before, after }: Omit<Change, "path">): "added" |
   return after === null ? "deleted" : "modified";
 }
 
+/** The order in which to make changes: deletions make room for a file where a folder was, and for a name in another case. */
+export function deletionsFirst<T>(changes: T[], result: (change: T) => unknown): T[] {
+  return changes.toSorted((a, b) => Number(result(a) !== null) - Number(result(b) !== null));
+}
+
 /** Whether a path is `target` or lies below it; "" is the whole workspace. */
 export function isWithin(path: string, target: string): boolean {
   return target === "" || path === target || path.startsWith(`${target}/`);

@@ -2,7 +2,7 @@ import { TRUST } from "../guards/trust/policy.js";
 import type { Commit } from "../model/commit.js";
 import type { ObjectId, TreeItem } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
-import { countItems, diffItems, type ItemChange } from "../model/tree-diff.js";
+import { countItems, deletionsFirst, diffItems, type ItemChange } from "../model/tree-diff.js";
 import { FOLDER_MODE } from "../model/tree-format.js";
 import type { ObjectStore } from "../store/object-store.js";
 import type { Authority } from "./authority.js";
@@ -28,7 +28,7 @@ function same(a: TreeItem | null, b: TreeItem | null): boolean {
 
 /** Deletions first: they make room for a file where a folder was. */
 function changesBetween(from: Tree, to: Tree): ItemChange[] {
-  return diffItems(from, to).sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
+  return deletionsFirst(diffItems(from, to), ({ after }) => after);
 }
 
 /** Anyone can wrap a signature's text anew, and so replay a signed commit under another id. */

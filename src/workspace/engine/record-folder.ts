@@ -7,7 +7,7 @@ import { findHolds, HOLD_REASONS } from "../../guards/holds.js";
 import type { Draft, Outcome } from "../../merge/draft.js";
 import { deriveId } from "../../model/objects.js";
 import { putRecord, readRecords } from "../../model/records.js";
-import { filesOf } from "../../model/tree-diff.js";
+import { deletionsFirst, filesOf } from "../../model/tree-diff.js";
 import { flagCommit } from "./contradictions.js";
 import { findLocalEdits, type LocalEdit, rejectLocal } from "./local-edits.js";
 import type { Session } from "./session.js";
@@ -37,8 +37,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
 
   const outcomes: Outcome[] = [];
   const taken: LocalEdit[] = [];
-  // Deletions first: they make room for a file where a folder was, and for a name in another case.
-  for (const edit of edits.sort((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
+  for (const edit of deletionsFirst(edits, ({ after }) => after)) {
     const { path, after, bytes } = edit;
     const record = followed.get(path);
     if (!record && edit.before === null && draft.obstacleTo(path)?.rule === "name-collision") {
