@@ -2,7 +2,7 @@ import { constants, type Dirent } from "node:fs";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { textOf } from "../core/encoding.js";
-import { errno } from "../core/errors.js";
+import { errno, ifPossible } from "../core/errors.js";
 import { isMissing, readAt, statIfPresent, withFile } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { DEEPEST, isMarkdown } from "../model/tree-diff.js";
@@ -17,7 +17,7 @@ export interface FolderListing {
   barriers: Map<string, Barrier>;
 }
 
-const SKIPPED = new Set([".git", ".tmem", "node_modules"]);
+const SKIPPED = /(?:^|\/)(?:\.git|\.tmem|node_modules)(?:\/|$)/;
 // Without O_NONBLOCK, opening a named pipe would wait for ever.
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 
@@ -67,7 +67,7 @@ export class Folder {
 
   /** Whether this workspace syncs a file of that name. */
   covers(path: string): boolean {
-    return this.isEntryName(path) && !path.split("/").some((name) => SKIPPED.has(name));
+    return this.isEntryName(path) && !SKIPPED.test(path);
   }
 
   /** What keeps tmem from the folders above a path. */
@@ -87,6 +87,20 @@ export class Folder {
     return null;
   }
 
+  /** Returns a function that gives the highest folder above a path that does not exist yet. */
+  findNewFolders(): (path: string) => string | undefined {
+    const highest = new Map<string, string | undefined>();
+    const above = (path: string): string | undefined => {
+      const dir = path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+      if (dir !== "" && !highest.has(dir)) {
+        const isNew = (): boolean => ifPossible(() => statIfPresent(this.fs, this.file(dir)) === null) ?? false;
+        highest.set(dir, above(dir) ?? (isNew() ? dir : undefined));
+      }
+      return highest.get(dir);
+    };
+    return above;
+  }
+
   read(path: string, limit: number): Reading {
     return this.barrierAbove(path) ?? readRegular(this.fs, this.file(path), limit);
   }
@@ -96,7 +110,7 @@ export class Folder {
     const walk = (prefix: string, items: Dirent[], depth: number): void => {
       for (const item of items) {
         const path = prefix + item.name;
-        if (SKIPPED.has(item.name)) continue;
+        if (SKIPPED.test(item.name)) continue;
         if (item.isDirectory()) {
           if (this.ignored?.ignores(`${path}/`)) continue;
           const inside = depth < DEEPEST ? this.open(path) : "unreadable";

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { dirname } from "node:path";
-import { errno } from "../core/errors.js";
-import { removeIfPresent, syncDir, withFile } from "../core/files.js";
+import { errno, ifPossible } from "../core/errors.js";
+import { removeIfPresent, statIfPresent, syncDir, withFile } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { readRegular } from "./folder.js";
 
@@ -31,6 +31,21 @@ export function moveIn(fs: FileSystem, source: string, file: string): boolean {
   }
   fs.unlinkSync(source);
   return true;
+}
+
+/**
+ * The same for a whole folder. POSIX lets it take the place of an empty folder and of nothing else. Windows would let it
+ * replace a file, so there, as on any failure, the answer is false and nothing has moved.
+ */
+export function moveFolderIn(fs: FileSystem, source: string, dir: string): boolean {
+  if (process.platform === "win32") return false;
+  return (
+    ifPossible(() => {
+      if (statIfPresent(fs, dir)) return false;
+      fs.renameSync(source, dir);
+      return true;
+    }) ?? false
+  );
 }
 
 /** Without hard links, a crash can leave half a copy, which must not be taken for someone's edit. */

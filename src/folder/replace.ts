@@ -3,7 +3,6 @@ import { dirname, join, posix } from "node:path";
 import { errno } from "../core/errors.js";
 import {
   isMissing,
-  namesIn,
   readStored,
   removeIfEmpty,
   removeIfPresent,
@@ -13,20 +12,23 @@ import {
   writeAtomically,
 } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
-import { formatJson } from "../core/json.js";
 import type { Aside, Intent } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import type { EntryPath } from "../guards/paths.js";
 import { type Version, versionOf } from "../model/objects.js";
+import { deletionsFirst } from "../model/tree-diff.js";
 import type { Asides, Seen } from "./asides.js";
 import { type Barrier, type Folder, readRegular } from "./folder.js";
-import { finishCopy, hasHardLinks, moveIn } from "./move-in.js";
-import { syncDisk, syncFiles } from "./sync-disk.js";
+import { Incoming } from "./incoming.js";
+import { finishCopy, hasHardLinks, moveFolderIn, moveIn } from "./move-in.js";
+import { BULK, syncDisk } from "./sync-disk.js";
 
 export interface Replacement {
   path: EntryPath;
   /** What the writer believes that the file holds. */
   from: Version;
+  /** The length of that, where the store may not have it. */
+  size?: number;
   /** The new bytes, asked for when they are written; null deletes. */
   to: (() => Uint8Array) | null;
   /** Set when the new bytes are the store's own and not an edit: the version that the folder then holds. */
@@ -40,7 +42,6 @@ export type ReplaceResult = "replaced" | "diverged" | "in-the-way" | "unwritable
 
 /** The most that any policy allows. */
 export const LARGEST_ENTRY = 64 << 20;
-const BULK = 256;
 const UNWRITABLE = new Set(["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "ENAMETOOLONG", "EILSEQ", "EINVAL"]);
 
 /**
@@ -49,11 +50,11 @@ const UNWRITABLE = new Set(["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "ENAME
  * Call `apply`, record what landed, then `finish`. After a crash, `interrupted` takes the place of `apply`.
  */
 export class Replacer {
+  hasApplied = false;
   private readonly fs: FileSystem;
   private readonly journal: string;
-  private readonly incoming: string;
+  private readonly incoming: Incoming;
   private openFolder: string | undefined;
-  private readonly sizes = new Map<Version, number | undefined>();
 
   constructor(
     private readonly folder: Folder,
@@ -62,29 +63,30 @@ export class Replacer {
   ) {
     this.fs = folder.fs;
     this.journal = join(storeDir, "journal.json");
-    this.incoming = join(storeDir, "incoming");
+    this.incoming = new Incoming(folder.fs, storeDir);
   }
 
   async apply(replacements: Replacement[]): Promise<Map<string, ReplaceResult>> {
+    this.hasApplied = true;
     const batch = randomBytes(6).toString("hex");
-    // Deletions first: they make room for a file where a folder was, and for a name in another case.
-    const ordered = replacements.toSorted((a, b) => Number(a.to !== null) - Number(b.to !== null));
-    const intents = ordered.map(({ path, from, to, version, takes }, i) => ({
-      name: `${batch}-${i}`,
-      path,
-      from,
-      deletes: !to,
-      version,
-      takes,
-    }));
-    for (const dir of [this.incoming, this.asides.dir]) this.fs.mkdirSync(dir, { recursive: true });
-    await this.prepare(intents.map(({ name }, i) => ({ name, to: ordered[i]?.to ?? null })));
-    writeAtomically(this.fs, this.journal, formatJson(intents));
+    const ordered = deletionsFirst(replacements, ({ to }) => to);
+    const newFolderOf = this.folder.findNewFolders();
+    const intents = ordered.map(({ path, from, size, to, version, takes }, i): Intent => {
+      const newFolder = from === null && to ? newFolderOf(path) : undefined;
+      return { name: `${batch}-${i}`, path, from, size, deletes: !to, version, takes, newFolder };
+    });
+    this.fs.mkdirSync(this.asides.dir, { recursive: true });
+    await this.incoming.prepare(intents, (i) => ordered[i]?.to?.());
+    writeAtomically(this.fs, this.journal, JSON.stringify(intents));
 
     const results = new Map<string, ReplaceResult>();
+    const moved = new Map<string | undefined, boolean>();
     this.openFolder = undefined;
-    for (const intent of intents) results.set(intent.path, this.attempt(intent));
-    this.settle(intents);
+    for (const intent of intents) {
+      if (!moved.has(intent.newFolder)) moved.set(intent.newFolder, this.moveFolder(intent));
+      results.set(intent.path, moved.get(intent.newFolder) ? "replaced" : this.attempt(intent));
+    }
+    this.settle(intents, ({ path, newFolder }) => (newFolder && moved.get(newFolder) ? newFolder : path));
     return results;
   }
 
@@ -93,7 +95,7 @@ export class Replacer {
     const intents = readStored(this.fs, this.journal, valid.Journal);
     if (!intents) return null;
     if (!hasHardLinks(this.fs, this.journal)) for (const intent of intents) this.finishCopies(intent);
-    this.settle(intents);
+    this.settle(intents, ({ path }) => path);
     return intents.filter((intent) => this.hasLanded(intent));
   }
 
@@ -101,28 +103,13 @@ export class Replacer {
     // The journal first: while it stands, a missing new file means that it was linked into place.
     removeIfPresent(this.fs, this.journal);
     syncDir(this.fs, dirname(this.journal));
-    this.clearIncoming();
+    this.incoming.clear();
   }
 
-  private clearIncoming(): void {
-    for (const name of namesIn(this.fs, this.incoming)) removeIfPresent(this.fs, join(this.incoming, name));
-  }
-
-  /** Writes and syncs the new files. */
-  private async prepare(files: { name: string; to: Replacement["to"] }[]): Promise<void> {
-    try {
-      for (const { name, to } of files) if (to) this.fs.writeFileSync(`${this.incoming}/${name}`, to(), { flag: "wx" });
-      if (files.length >= BULK && syncDisk(this.fs, this.incoming)) return;
-      await syncFiles(
-        this.fs,
-        files.flatMap(({ name, to }) => (to ? `${this.incoming}/${name}` : [])),
-      );
-      syncDir(this.fs, this.incoming);
-    } catch (error) {
-      // On a full disk they would keep it full.
-      this.clearIncoming();
-      throw error;
-    }
+  /** False if the files have to go in one by one, as when someone else has made the folder meanwhile. */
+  private moveFolder({ name, path, newFolder }: Intent): boolean {
+    if (newFolder === undefined || this.folder.barrierAbove(path)) return false;
+    return moveFolderIn(this.fs, this.incoming.inTree(name, newFolder), this.folder.file(newFolder));
   }
 
   private attempt(intent: Intent): ReplaceResult {
@@ -136,8 +123,9 @@ export class Replacer {
     }
   }
 
-  private replace({ name, path, from, deletes }: Intent): ReplaceResult {
-    const [file, fresh, aside] = [this.folder.file(path), join(this.incoming, name), this.asides.file(name)];
+  private replace(intent: Intent): ReplaceResult {
+    const { name, path, from, deletes } = intent;
+    const [file, fresh, aside] = [this.folder.file(path), this.incoming.file(intent), this.asides.file(name)];
     // One more new file in the folder that the last went into needs no look first, since a link cannot overwrite.
     if (from === null && !deletes && dirname(file) === this.openFolder && moveIn(this.fs, fresh, file))
       return "replaced";
@@ -146,7 +134,6 @@ export class Replacer {
     if (versionOf(current) !== from) return "diverged";
 
     if (from !== null) {
-      this.sizes.set(from, current?.length);
       const { mode } = this.fs.lstatSync(file);
       if (!deletes) withFile(this.fs, fresh, "r", (fd) => this.fs.fchmodSync(fd, mode & 0o777));
       this.fs.renameSync(file, aside);
@@ -166,11 +153,12 @@ export class Replacer {
     return "replaced";
   }
 
-  private finishCopies({ name, path, from }: Intent): void {
+  private finishCopies(intent: Intent): void {
+    const { name, path, from } = intent;
     const aside = this.asides.file(name);
     // Until the old file has gone aside, what stands at the path is no copy.
     if (from !== null && !statIfPresent(this.fs, aside)) return;
-    const fresh = join(this.incoming, name);
+    const fresh = this.incoming.file(intent);
     if (this.folder.barrierAbove(path) || !statIfPresent(this.fs, fresh)) return;
     // The old one first: where the two begin alike, going back is always right.
     for (const source of [aside, fresh]) {
@@ -179,40 +167,41 @@ export class Replacer {
     }
   }
 
-  private hasLanded({ name, deletes }: Intent): boolean {
-    if (deletes) return statIfPresent(this.fs, this.asides.file(name))?.nlink === 1;
-    return statIfPresent(this.fs, join(this.incoming, name))?.nlink !== 1;
+  private hasLanded(intent: Intent): boolean {
+    if (intent.deletes) return statIfPresent(this.fs, this.asides.file(intent.name))?.nlink === 1;
+    return statIfPresent(this.fs, this.incoming.file(intent))?.nlink !== 1;
   }
 
   /** Leaves no file aside unaccounted for: it goes back if its replacement never landed, and is watched otherwise. */
-  private settle(intents: Intent[]): void {
+  private settle(intents: Intent[], changedBy: (intent: Intent) => string): void {
     const watched: Omit<Aside, "since">[] = [];
     for (const intent of intents) {
-      const { name, path, from, takes } = intent;
+      const { name, path, from, size, takes } = intent;
       if (takes && this.hasLanded(intent)) this.asides.see(takes);
+      if (from === null) continue;
       const aside = this.asides.file(name);
-      const stat = from === null ? null : statIfPresent(this.fs, aside);
-      if (from === null || !stat) continue;
+      const stat = statIfPresent(this.fs, aside);
+      if (!stat) continue;
       const file = this.folder.file(path);
       const landed = this.hasLanded(intent);
       if (!landed && statIfPresent(this.fs, file)?.ino === stat.ino) this.fs.unlinkSync(aside);
       else if (landed || !this.putBack(aside, path)) {
-        watched.push({ name, path, blob: from, size: this.sizes.get(from), displaced: !landed });
+        watched.push({ name, path, blob: from, size, displaced: !landed });
       }
     }
-    this.syncFolders(intents);
+    this.syncFolders(new Set(intents.map(changedBy)));
+    if (intents.some(({ deletes }) => deletes)) syncDir(this.fs, this.asides.dir);
     this.asides.watch(watched);
   }
 
   /** Up to the top, since a folder may be new or gone. A name that a power cut took would read as a deletion. */
-  private syncFolders(intents: Intent[]): void {
+  private syncFolders(changed: Set<string>): void {
     const dirs = new Set(["."]);
-    for (const { path } of intents) {
+    for (const path of changed) {
       for (let dir = posix.dirname(path); !dirs.has(dir); dir = posix.dirname(dir)) dirs.add(dir);
     }
-    if (intents.length >= BULK && syncDisk(this.fs, this.folder.dir)) return;
+    if (dirs.size >= BULK && syncDisk(this.fs, this.folder.dir)) return;
     for (const dir of dirs) syncDir(this.fs, join(this.folder.dir, dir));
-    if (intents.some(({ deletes }) => deletes)) syncDir(this.fs, this.asides.dir);
   }
 
   private putBack(aside: string, path: string): boolean {

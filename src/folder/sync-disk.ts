@@ -3,8 +3,10 @@ import * as nodeFs from "node:fs";
 import type { FileSystem } from "../core/host.js";
 
 const SYNC = "/bin/sync";
+/** From this many files or folders on, syncing the whole file system beats one by one. */
+export const BULK = 256;
 
-/** Syncs the whole file system that a folder is on, where the system can. For thousands of files that beats one by one. */
+/** Syncs the whole file system that a folder is on, where the system can. */
 export function syncDisk(fs: FileSystem, dir: string): boolean {
   if (process.platform !== "linux" || fs.fsync !== nodeFs.fsync) return false;
   return spawnSync(SYNC, ["-f", dir], { stdio: "ignore", env: {} }).status === 0;

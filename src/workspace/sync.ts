@@ -4,6 +4,7 @@ import type { Report } from "../core/types.generated.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Transport } from "../remote/transport.js";
 import { commitAndSave } from "./commit.js";
+import { backOff, MOST_ATTEMPTS } from "./engine/back-off.js";
 import { warnOfAilments } from "./engine/health.js";
 import { type CommitFolderOptions, mergeFetched } from "./engine/merge-fetched.js";
 import { withRemote } from "./engine/network.js";
@@ -19,16 +20,6 @@ export type PullOptions = CommitFolderOptions & TrustOptions;
 export type MergeOptions = PullOptions & { dryRun?: boolean };
 
 type Update = Parameters<Transport["push"]>[0];
-
-const MOST_ATTEMPTS = 40;
-
-/**
- * Waits are in units of one attempt, so that they suit a local path and a slow host alike. With n rivals each must
- * wait about n attempts for one to get through alone, so the window grows until it fits a large team.
- */
-function backOff(attempt: number, attemptMs: number): number {
-  return Math.random() * Math.min(attemptMs * Math.min(2 * attempt - 1, 32), 120_000);
-}
 
 async function mergeAndTally(session: Session, options: PullOptions): Promise<void> {
   const before = session.head;
@@ -152,7 +143,7 @@ async function exchange(site: Site, transport: Transport, options: PullOptions, 
       if ((await transport.push(step)) === "pushed") return notePushed(site, tally, step);
     }
     site.progress("Someone pushed first; merging again");
-    await sleep(backOff(attempt, performance.now() - started));
+    await sleep(Math.random() * backOff(attempt, performance.now() - started));
   }
   throw new TmemError("remote-busy", `Others pushed first ${MOST_ATTEMPTS} times in a row.`, {
     hint: "Your edits are committed. Run tmem sync again.",

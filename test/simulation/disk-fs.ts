@@ -16,6 +16,9 @@ export function mount(disk, hooks = {}) {
     if (node.items) throw systemError("EISDIR", path);
     return node;
   };
+  const emptyFolder = ({ items }, path) => {
+    if (items?.size !== 0) throw systemError(items ? "ENOTEMPTY" : "ENOTDIR", path);
+  };
   const create = (path, node) => {
     const slot = disk.slot(path);
     if (slot.old) throw systemError("EEXIST", path);
@@ -113,14 +116,12 @@ export function mount(disk, hooks = {}) {
     renameSync(from, to) {
       writing("rename", to);
       const [node, target] = [disk.need(from), disk.slot(to)];
-      if (target.old) file(target.old, to);
+      if (target.old && !node.items) file(target.old, to);
+      else if (target.old) emptyFolder(target.old, to);
       disk.rename({ ...target, node }, disk.slot(from));
     },
     unlinkSync: (path) => remove("unlink", path, file),
-    rmdirSync: (path) =>
-      remove("rmdir", path, ({ items }) => {
-        if (items?.size !== 0) throw systemError(items ? "ENOTEMPTY" : "ENOTDIR", path);
-      }),
+    rmdirSync: (path) => remove("rmdir", path, emptyFolder),
     rmSync: (path) => remove("rm", path, () => {}),
   };
   return fs;

@@ -1,7 +1,7 @@
-// Each of these is a way of losing an edit that tmem once had.
+// Each of these is a broken promise that the simulation found.
 import { expect, test } from "vitest";
 import { Workspace } from "../../src/index.js";
-import { REMOTE, team } from "../support/team.js";
+import { REMOTE, states, team } from "../support/team.js";
 import { Disk } from "./disk.js";
 import { Machine } from "./machine.js";
 import { bareRemote } from "./remote.js";
@@ -54,4 +54,31 @@ test("an append that finds the path empty is rejoined, also when it repeats a li
   };
   await ben.tmem.sync();
   expect(ben.files()["log.md"]).toBe(log("Diary") + addition);
+});
+
+test("a late append to a file with a line that stays home is taken in after a crash", async () => {
+  const disk = new Disk();
+  const remote = bareRemote(disk);
+  const ben = await new Machine(disk, "Ben").clone();
+  ben.write({ "index.md": "- First\n" });
+  await ben.tmem.sync();
+  ben.write({ "me.md": "---\ntype: user\n---\nMine\n", "index.md": "- First\n- [Me](me.md)\n" });
+  await remote.commit({ "index.md": "- Earliest\n- First\n" });
+
+  const fd = ben.fs.openSync(`${ben.dir}/index.md`, "a");
+  const isAfterLink = (call, path) => call === "unlink" && path.includes("/incoming/");
+  expect(await ben.suffer("kill", isAfterLink, () => ben.tmem.sync())).toBe(true);
+  ben.fs.writeFileSync(fd, "- Late\n");
+  await ben.tmem.sync();
+  expect(ben.files()["index.md"]).toBe("- Earliest\n- First\n- [Me](me.md)\n- Late\n");
+  expect(remote.files()["index.md"]).toBe("- Earliest\n- First\n- Late\n");
+});
+
+test("a file that was rejected for its name is judged again in the sync that takes the rival away", async () => {
+  const { ana, ben } = await team({ "notes.md": "Shared\n", "start.md": "Start\n" });
+  await ana.share({ "notes.md": null, "Notes.md": "Shared\n" });
+  const report = await ben.share({ "Notes.md": "Ben's own\n" });
+  expect(states(report)["Notes.md"]).toBe("both-changed");
+  expect(ben.files()).toEqual({ "Notes.md": "Ben's own\n", "start.md": "Start\n" });
+  expect((await ben.sync()).head).toBe(report.head);
 });

@@ -7,6 +7,7 @@ import type { EntryPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
 import { outgrown } from "../../merge/text/health.js";
 import { type ObjectId, versionOf } from "../../model/objects.js";
+import { prepareToFlag } from "../engine/contradictions.js";
 import { takeLateWrites } from "../engine/late-writes.js";
 import { gateOf, refusal } from "../engine/reader.js";
 import { type RecordOptions, recordFolder } from "../engine/record-folder.js";
@@ -88,6 +89,7 @@ export async function storeChanges(
   options: StoreOptions,
 ): Promise<ObjectId | null> {
   await guard(session, changes, options);
+  if (changes.some(({ to }) => to)) await prepareToFlag(session);
   // The outside edits first: a crash must not leave them only in a file that is about to be replaced.
   await session.save();
   const made: FileChange[] = [];
@@ -130,7 +132,7 @@ async function replace(session: Session, changes: FileChange[]): Promise<Map<Fil
   const real = changes.filter(({ from, to }) => versionOf(from) !== versionOf(to));
   if (real.length === 0) return new Map();
   const results = await session.replacer.apply(
-    real.map(({ path, from, to }) => ({ path, from: versionOf(from), to: to && (() => to) })),
+    real.map(({ path, from, to }) => ({ path, from: versionOf(from), size: from?.length, to: to && (() => to) })),
   );
   session.replacer.finish();
   const failed = real.filter(({ path }) => results.get(path) !== "replaced");

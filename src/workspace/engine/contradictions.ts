@@ -19,6 +19,11 @@ export async function flagCommit(session: Session, tree: Tree, judged?: Flag[]):
   if (!session.dryRun) await flagSince(session, session.tip(), tree, judged);
 }
 
+/** For a writer that changes the file before it commits, and could then no longer wait for the index. */
+export async function prepareToFlag(session: Session): Promise<void> {
+  (await import("../facts/statement-index.js")).catchUpFirst(session);
+}
+
 /** For a dry run that has recorded the folder: its tree, with the flags that a real commit would add. */
 export async function flaggedTip(session: Session): Promise<Tree> {
   const tree = session.tip();

@@ -79,7 +79,9 @@ export async function takeLateWrites(session: Session): Promise<EntryPath[]> {
     else if (current?.equals(wanted)) write.done();
     else {
       const takes = { name: write.aside.name, blob: hashObject("blob", write.bytes), size: write.bytes.length };
-      await session.replacer.apply([{ path, from: versionOf(current), to: () => wanted, takes }]);
+      await session.replacer.apply([
+        { path, from: versionOf(current), size: current?.length, to: () => wanted, takes },
+      ]);
       session.replacer.finish();
       changed.push(path);
     }

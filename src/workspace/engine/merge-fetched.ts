@@ -1,5 +1,6 @@
 import { count } from "../../core/words.js";
 import { censor, unsafePath } from "../../guards/gate.js";
+import { Placement } from "../../guards/placement.js";
 import { ownChanges } from "../../ledger/history.js";
 import type { Outcome } from "../../merge/draft.js";
 import { planMerge } from "../../merge/plan.js";
@@ -18,7 +19,7 @@ import { flagMerge } from "./contradictions.js";
 import { reopenDropped } from "./dropped-records.js";
 import { holdIncoming } from "./incoming-holds.js";
 import { join, rejectionNotes, restart } from "./join.js";
-import { rejectLocal } from "./local-edits.js";
+import { readPaths, rejectLocal } from "./local-edits.js";
 import { closeOwnConflicts, noteRejections, recordFolder } from "./record-folder.js";
 import { branchOf, relationOf, setBase, type TrustOptions } from "./relation.js";
 import { screen } from "./screen.js";
@@ -50,9 +51,19 @@ export async function mergeFetched(session: Session, options: CommitFolderOption
     if (edits.some(({ path, after }) => tip.version(path) !== after)) await saveAndUpdate(session);
     await mergeCommit(session, fetched);
     setBase(session, fetched);
+    await recordFreedNames(session);
     if (allowDeletes && session.state.held.length > 0) await recordFolder(session, { allowDeletes, only: new Map() });
   }
   await saveAndUpdate(session);
+}
+
+/** A file that was rejected for its name gets its turn as soon as a merge has taken the rival name away. */
+async function recordFreedNames(session: Session): Promise<void> {
+  const placement = new Placement(session.tip());
+  const freed = [...session.tally.waiting.values()]
+    .filter(({ path, rule }) => rule === "name-collision" && placement.obstacleTo(path)?.rule !== rule)
+    .map(({ path }) => path);
+  if (freed.length > 0) await recordFolder(session, { only: readPaths(session, freed) });
 }
 
 /**

@@ -12,7 +12,7 @@ import { Tree } from "../../model/tree.js";
 import { REFS, Store } from "../../store/store.js";
 import { stageSigned } from "../trust/signing.js";
 import { conflictRefMoves } from "./conflict-refs.js";
-import { gateOf, Reader } from "./reader.js";
+import { gateOf, Reader, withReader } from "./reader.js";
 import { refuseSecret } from "./revisions.js";
 import type { Site } from "./site.js";
 import { Tally } from "./tally.js";
@@ -23,11 +23,21 @@ export interface SessionOptions {
   dryRun?: boolean;
   /** Lets several sessions add up to one report. */
   tally?: Tally;
+  /** A session starts over only once. */
+  isRepeat?: boolean;
 }
 
 export interface CommitOptions extends Partial<Annotation> {
   op: string;
   parents?: ObjectId[];
+}
+
+/**
+ * Thrown to end a session that has changed nothing, so that long work can be done without the lock. An `Error`'s trace
+ * would keep the whole session in memory meanwhile.
+ */
+class StartOver {
+  constructor(readonly work: (reader: Reader) => unknown) {}
 }
 
 const NOBODY: Person = { name: "", email: "" };
@@ -49,6 +59,7 @@ export class Session extends Reader {
   readonly extraRefs = new Map<string, ObjectId>();
   /** What the store holds. */
   saved: { head: ObjectId; state: string };
+  private isRepeatable: boolean;
 
   constructor(site: Site, settings: Settings, store: Store, options: SessionOptions) {
     super(site, settings, store);
@@ -62,6 +73,17 @@ export class Session extends Reader {
     this.replacer = new Replacer(this.folder, store.dir, this.asides);
     this.tally = options.tally ?? new Tally();
     this.dryRun = options.dryRun ?? false;
+    this.isRepeatable = !options.isRepeat;
+  }
+
+  /** True until it has changed a file, or saved more than what was fetched. */
+  get canStartOver(): boolean {
+    return this.isRepeatable && !this.replacer.hasApplied;
+  }
+
+  /** Drops the plan and the lock, does the work, and runs the operation again from its start. */
+  startOverAfter(work: StartOver["work"]): never {
+    throw new StartOver(work);
   }
 
   private get author(): Person {
@@ -108,6 +130,7 @@ export class Session extends Reader {
     const refs = [...wanted].map(([name, to]) => ({ name, from: this.store.refs.read(name), to }));
     const moves = [...refs, ...conflictRefMoves(this.store.refs, this.tip())].filter(({ from, to }) => from !== to);
     const state = JSON.stringify(this.state);
+    this.isRepeatable &&= state === this.saved.state && moves.every(({ name }) => name === REFS.fetched);
     this.store.graph.generations.of(this.head);
     await this.store.transact({ refs: moves, ...(state !== this.saved.state && { state: this.state }) });
     this.saved = { head: this.head, state };
@@ -125,6 +148,20 @@ export class Session extends Reader {
 
 /** Runs one operation under the workspace's lock, after finishing whatever a crash left half done. */
 export async function withSession<T>(
+  site: Site,
+  options: SessionOptions,
+  operate: (session: Session) => Promise<T>,
+): Promise<T> {
+  try {
+    return await underLock(site, options, operate);
+  } catch (error) {
+    if (!(error instanceof StartOver)) throw error;
+    await withReader(site, async (reader) => void error.work(reader));
+    return underLock(site, { ...options, isRepeat: true }, operate);
+  }
+}
+
+async function underLock<T>(
   site: Site,
   options: SessionOptions,
   operate: (session: Session) => Promise<T>,

@@ -46,7 +46,7 @@ async function planReplacements(session: Session): Promise<Replacement[]> {
     else if (typeof path !== "string") continue;
     else if (local) {
       const to = (): Buffer => withKeptLines(local, after ? objects.blob(after) : null);
-      replacements.push({ path, from: versionOf(local.raw), to, version: after });
+      replacements.push({ path, from: versionOf(local.raw), size: local.raw.length, to, version: after });
     } else replacements.push({ path, from: before, to: after ? () => objects.blob(after) : null, version: after });
   }
   return replacements;

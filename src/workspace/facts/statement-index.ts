@@ -13,9 +13,12 @@ import { Statements } from "../../facts/standing.js";
 import type { Unit } from "../../facts/units.js";
 import type { ObjectId } from "../../model/objects.js";
 import { diffFiles } from "../../model/tree-diff.js";
+import type { Reader } from "../engine/reader.js";
 import type { Session } from "../engine/session.js";
 
 const MOST_RECENT = 200;
+/** Indexing more entries than this would keep others waiting for the workspace. */
+const MOST_UNDER_LOCK = 2000;
 
 interface Recent {
   version: number;
@@ -23,6 +26,16 @@ interface Recent {
   /** The checksum of the sorted file that this goes with. */
   sorted: number;
   entries: [string, number[]][];
+}
+
+interface Stored {
+  recent: Recent;
+  sorted: Buffer;
+}
+
+interface Index {
+  sorted: Postings;
+  recent: KeysByPath;
 }
 
 /** Facts are filed apart, so that however many share a key they crowd out no other entry. */
@@ -35,45 +48,69 @@ function keysAt(statements: Statements, path: string): number[] {
   return isFactPath(path) ? keys.map(asFactKey) : keys;
 }
 
-function load({ site, store, objects }: Session): { recent: Recent; sorted: Buffer } | null {
-  const read = (name: string) => ifPossible(() => readIfPresent(site.fs, store.file(`statements/${name}`)));
-  const [small, sorted] = [read("recent"), read("sorted")];
-  if (!small || !sorted || small.length < 4 || small.readUInt32LE(0) !== crc32(small.subarray(4))) return null;
-  const recent: Recent = JSON.parse(small.toString("utf8", 4));
-  const isSound = recent.version === DETECTOR_VERSION && recent.sorted === crc32(sorted);
-  return isSound && objects.has(recent.commit) ? { recent, sorted } : null;
+function readPart({ site, store }: Reader, name: string): Buffer | null | undefined {
+  return ifPossible(() => readIfPresent(site.fs, store.file(`statements/${name}`)));
 }
 
-/** The index of the saved head. */
-function update(session: Session): { sorted: Postings; recent: KeysByPath } {
-  const { site, store, objects, saved } = session;
+function loadRecent(reader: Reader): Recent | null {
+  const bytes = readPart(reader, "recent");
+  if (!bytes || bytes.length < 4 || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return null;
+  const recent: Recent = JSON.parse(bytes.toString("utf8", 4));
+  return recent.version === DETECTOR_VERSION && reader.objects.has(recent.commit) ? recent : null;
+}
+
+function load(reader: Reader): Stored | null {
+  const recent = loadRecent(reader);
+  const sorted = recent && readPart(reader, "sorted");
+  return sorted && recent.sorted === crc32(sorted) ? { recent, sorted } : null;
+}
+
+function changedSince({ objects }: Reader, old: Recent | null | undefined, commit: ObjectId): string[] {
+  return diffFiles(objects.treeOf(old?.commit), objects.treeOf(commit)).map(({ path }) => path);
+}
+
+/** The index of a commit. Two processes may write it at once: if they mix its two files, the checksum tells. */
+function update(reader: Reader, commit: ObjectId): Index {
+  const { site, store, objects } = reader;
   const write = (name: string, bytes: Buffer): void =>
     ifPossible(() => writeAtomically(site.fs, store.file(`statements/${name}`), bytes, { durable: false }));
-  const old = load(session);
-  const recent: KeysByPath = new Map(old?.recent.entries);
-  if (old?.recent.commit === saved.head) return { sorted: new Postings(old.sorted), recent };
+  const old = load(reader);
+  let sorted = new Postings(old?.sorted);
+  let recent: KeysByPath = new Map(old?.recent.entries);
+  if (old?.recent.commit === commit) return { sorted, recent };
 
-  const tree = objects.treeOf(saved.head);
-  const changes = diffFiles(objects.treeOf(old?.recent.commit), tree);
-  if (changes.length > 2000) site.progress(`Indexing ${count(changes.length, "entry", "entries")}`);
-  for (const { path } of changes) recent.set(path, keysAt(new Statements(tree, () => 0), path));
-  let sorted = old?.sorted;
-  if (!sorted || recent.size > MOST_RECENT) {
-    sorted = Postings.encode(new Map([...(sorted ? new Postings(sorted).decode() : []), ...recent]));
-    write("sorted", sorted);
-    recent.clear();
+  const tree = objects.treeOf(commit);
+  const paths = changedSince(reader, old?.recent, commit);
+  if (paths.length > MOST_UNDER_LOCK) site.progress(`Indexing ${count(paths.length, "entry", "entries")}`);
+  for (const path of paths) recent.delete(path);
+  function* unsorted(): Generator<[string, number[]]> {
+    yield* recent;
+    for (const path of paths) yield [path, keysAt(new Statements(tree, () => 0), path)];
   }
-  const sum = old && sorted === old.sorted ? old.recent.sorted : crc32(sorted);
-  const note: Recent = { version: DETECTOR_VERSION, commit: saved.head, sorted: sum, entries: [...recent] };
+  if (old && recent.size + paths.length <= MOST_RECENT) recent = new Map(unsorted());
+  else {
+    [sorted, recent] = [sorted.with(unsorted()), new Map()];
+    write("sorted", sorted.bytes);
+  }
+  const sum = sorted.bytes === old?.sorted ? old.recent.sorted : crc32(sorted.bytes);
+  const note: Recent = { version: DETECTOR_VERSION, commit, sorted: sum, entries: [...recent] };
   const bytes = Buffer.from(`    ${JSON.stringify(note)}`);
   bytes.writeUInt32LE(crc32(bytes.subarray(4)));
   write("recent", bytes);
-  return { sorted: new Postings(sorted), recent };
+  return { sorted, recent };
+}
+
+/** If the index is far behind, as after a clone, has it built while the workspace is free, where the session can wait. */
+export function catchUpFirst(session: Session): void {
+  const { head } = session.saved;
+  if (session.canStartOver && changedSince(session, loadRecent(session), head).length > MOST_UNDER_LOCK)
+    session.startOverAfter((reader) => update(reader, head));
 }
 
 /** Candidates in a tree that may be ahead of the saved head. */
 export function indexed(session: Session, statements: Statements, { facts }: { facts: boolean }): Candidates {
-  const { sorted, recent } = update(session);
+  catchUpFirst(session);
+  const { sorted, recent } = update(session, session.saved.head);
   for (const { path } of diffFiles(session.objects.treeOf(session.saved.head), statements.tree))
     if (facts || !isFactPath(path)) recent.set(path, keysAt(statements, path));
   const recentPaths = new Buckets<number, string>();

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { backOff, MOST_ATTEMPTS } from "../../src/workspace/engine/back-off.js";
+import { seeded } from "../simulation/random.js";
+
+/** Members push three times each. An attempt fails if another got through while it ran. Returns the most that one took. */
+function mostAttempts(members, attemptMs, wait, seed) {
+  const random = seeded(seed);
+  let waiting = Array.from({ length: members }, () => ({ start: random(attemptMs), attempt: 1, left: 3 }));
+  let [lastPush, most] = [0, 0];
+  while (waiting.length > 0) {
+    const [next] = waiting.sort((a, b) => a.start - b.start);
+    const end = next.start + attemptMs;
+    most = Math.max(most, next.attempt);
+    if (next.start >= lastPush) {
+      lastPush = end;
+      Object.assign(next, { start: end + random(attemptMs), attempt: 1, left: next.left - 1 });
+    } else Object.assign(next, { start: end + random(wait(next.attempt, attemptMs)), attempt: next.attempt + 1 });
+    waiting = waiting.filter(({ left }) => left > 0);
+  }
+  return most;
+}
+
+const worstOf = (...crowd) => Math.max(...Array.from({ length: 20 }, (_, i) => mostAttempts(...crowd, i + 1)));
+
+test.each([100, 5000])("32 members whose attempts take %i ms each get through with attempts to spare", (attemptMs) => {
+  expect(worstOf(32, attemptMs, backOff)).toBeLessThan(MOST_ATTEMPTS / 2);
+});
+
+test("waits that stop growing at ten seconds starve someone on a slow host", () => {
+  const capped = (attempt, attemptMs) => Math.min(backOff(attempt, attemptMs), 10_000);
+  expect(worstOf(32, 5000, capped)).toBeGreaterThan(MOST_ATTEMPTS);
+});
