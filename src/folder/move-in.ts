@@ -41,11 +41,18 @@ export function moveFolderIn(fs: FileSystem, source: string, dir: string): boole
   if (process.platform === "win32") return false;
   return (
     ifPossible(() => {
-      if (statIfPresent(fs, dir)) return false;
+      if (statIfPresent(fs, dir) || groupBelow(fs, dirname(source)) !== groupBelow(fs, dirname(dir))) return false;
       fs.renameSync(source, dir);
       return true;
     }) ?? false
   );
+}
+
+/** The group that a folder hands down. A rename does not take it on, so a shared folder's new one must be made in place. */
+function groupBelow(fs: FileSystem, dir: string): number | null {
+  const SETGID = 0o2000;
+  const { mode, gid } = fs.statSync(dir);
+  return mode & SETGID ? gid : null;
 }
 
 /** Without hard links, a crash can leave half a copy, which must not be taken for someone's edit. */

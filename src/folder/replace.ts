@@ -73,7 +73,9 @@ export class Replacer {
     const newFolderOf = this.folder.findNewFolders();
     const intents = ordered.map(({ path, from, size, to, version, takes }, i): Intent => {
       const newFolder = from === null && to ? newFolderOf(path) : undefined;
-      return { name: `${batch}-${i}`, path, from, size, deletes: !to, version, takes, newFolder };
+      // A tmem that knows of no `newFolder` would take the file for landed, so it is given a name that stops it.
+      const name = `${batch}-${i}${newFolder === undefined ? "" : "-tree"}`;
+      return { name, path, from, size, deletes: !to, version, takes, newFolder };
     });
     this.fs.mkdirSync(this.asides.dir, { recursive: true });
     await this.incoming.prepare(intents, (i) => ordered[i]?.to?.());

@@ -42,6 +42,14 @@ describe("the first edit in a large clone", () => {
     expect(ben.files()["log.md"]).toBe("# Diary\n\nFrom outside\n");
   });
 
+  test("reports only what is still true after the wait", async () => {
+    const { ben } = await largeClone();
+    ben.write({ "kept.md": "The note stays.\n", "dropped.md": "The note goes.\n" });
+    const onProgress = (text) => text.startsWith("Indexing") && ben.write({ "dropped.md": null });
+    const report = await (await Workspace.open(ben.dir, { ...ben.options, onProgress })).sync();
+    expect(report.entries.map(({ path }) => path)).toEqual(["kept.md"]);
+  });
+
   test("is the first to need the index: a sync without one builds none", async () => {
     const { tmem, holders } = await largeClone();
     await tmem.sync();

@@ -60,18 +60,18 @@ test("a late append to a file with a line that stays home is taken in after a cr
   const disk = new Disk();
   const remote = bareRemote(disk);
   const ben = await new Machine(disk, "Ben").clone();
-  ben.write({ "index.md": "- First\n" });
+  ben.write({ "index.md": "- The port is 1\n" });
   await ben.tmem.sync();
-  ben.write({ "me.md": "---\ntype: user\n---\nMine\n", "index.md": "- First\n- [Me](me.md)\n" });
-  await remote.commit({ "index.md": "- Earliest\n- First\n" });
+  ben.write({ "me.md": "---\ntype: user\n---\nMine\n", "index.md": "- The port is 1\n- [Me](me.md)\n" });
+  await remote.commit({ "index.md": "- The port is 2\n" });
 
   const fd = ben.fs.openSync(`${ben.dir}/index.md`, "a");
   const isAfterLink = (call, path) => call === "unlink" && path.includes("/incoming/");
   expect(await ben.suffer("kill", isAfterLink, () => ben.tmem.sync())).toBe(true);
   ben.fs.writeFileSync(fd, "- Late\n");
   await ben.tmem.sync();
-  expect(ben.files()["index.md"]).toBe("- Earliest\n- First\n- [Me](me.md)\n- Late\n");
-  expect(remote.files()["index.md"]).toBe("- Earliest\n- First\n- Late\n");
+  expect(ben.files()["index.md"]).toBe("- The port is 2\n- [Me](me.md)\n- Late\n");
+  expect(remote.files()["index.md"]).toBe("- The port is 2\n- Late\n");
 });
 
 test("a file that was rejected for its name is judged again in the sync that takes the rival away", async () => {

@@ -55,6 +55,14 @@ describe("a new folder", () => {
     expect(report.warnings.map(({ code }) => code)).toEqual(["symlink", "symlink"]);
   });
 
+  test.skipIf(process.platform !== "linux")("takes on the group that the folder above hands down", async () => {
+    const { ana, ben } = await cliTeam({ "team/a.md": "A\n" });
+    fs.chmodSync(join(ben.dir, "team"), 0o2775);
+    await ana.share({ "team/new/b.md": "B\n" });
+    await ben.ok("sync");
+    expect(fs.statSync(join(ben.dir, "team/new")).mode & 0o2000).toBe(0o2000);
+  });
+
   test("arrives without the one file whose name this disk refuses", async () => {
     const refusing =
       (call, at) =>

@@ -51,19 +51,19 @@ export async function mergeFetched(session: Session, options: CommitFolderOption
     if (edits.some(({ path, after }) => tip.version(path) !== after)) await saveAndUpdate(session);
     await mergeCommit(session, fetched);
     setBase(session, fetched);
-    await recordFreedNames(session);
+    await recordFreedNames(session, message);
     if (allowDeletes && session.state.held.length > 0) await recordFolder(session, { allowDeletes, only: new Map() });
   }
   await saveAndUpdate(session);
 }
 
 /** A file that was rejected for its name gets its turn as soon as a merge has taken the rival name away. */
-async function recordFreedNames(session: Session): Promise<void> {
+async function recordFreedNames(session: Session, message?: string): Promise<void> {
   const placement = new Placement(session.tip());
   const freed = [...session.tally.waiting.values()]
     .filter(({ path, rule }) => rule === "name-collision" && placement.obstacleTo(path)?.rule !== rule)
     .map(({ path }) => path);
-  if (freed.length > 0) await recordFolder(session, { only: readPaths(session, freed) });
+  if (freed.length > 0) await recordFolder(session, { message, only: readPaths(session, freed) });
 }
 
 /**

@@ -152,10 +152,12 @@ export async function withSession<T>(
   options: SessionOptions,
   operate: (session: Session) => Promise<T>,
 ): Promise<T> {
+  const rewindTally = options.tally?.checkpoint();
   try {
     return await underLock(site, options, operate);
   } catch (error) {
     if (!(error instanceof StartOver)) throw error;
+    rewindTally?.();
     await withReader(site, async (reader) => void error.work(reader));
     return underLock(site, { ...options, isRepeat: true }, operate);
   }

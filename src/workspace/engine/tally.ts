@@ -28,6 +28,17 @@ export class Tally {
     }
   }
 
+  /** Returns the function that takes it back to this moment. */
+  checkpoint(): () => void {
+    const maps: Map<string, unknown>[] = [this.entries, this.waiting, this.local, this.warnings];
+    const [copies, opened] = [maps.map((map) => new Map(map)), [...this.opened]];
+    return () => {
+      for (const collection of [...maps, this.opened]) collection.clear();
+      for (const [i, copy] of copies.entries()) for (const [key, value] of copy) maps[i]?.set(key, value);
+      for (const id of opened) this.opened.add(id);
+    };
+  }
+
   warn(code: string, message: string, path?: string): void {
     this.warnings.set(`${code} ${path ?? message}`, { code, message, ...(path !== undefined && { path }) });
   }
