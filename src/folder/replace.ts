@@ -170,8 +170,10 @@ export class Replacer {
   }
 
   private hasLanded(intent: Intent): boolean {
-    if (intent.deletes) return statIfPresent(this.fs, this.asides.file(intent.name))?.nlink === 1;
-    return statIfPresent(this.fs, this.incoming.file(intent))?.nlink !== 1;
+    if (!intent.deletes) return statIfPresent(this.fs, this.incoming.file(intent))?.nlink !== 1;
+    // Unless it is on its way back. Its count of links would not tell, as a person's file may have other names.
+    const aside = statIfPresent(this.fs, this.asides.file(intent.name));
+    return aside !== null && aside.ino !== statIfPresent(this.fs, this.folder.file(intent.path))?.ino;
   }
 
   /** Leaves no file aside unaccounted for: it goes back if its replacement never landed, and is watched otherwise. */

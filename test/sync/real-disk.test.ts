@@ -1,4 +1,4 @@
-// The paths that only many or large files take, on a real disk.
+// New folders, linked files and large commits, on a real disk.
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -75,6 +75,15 @@ describe("a new folder", () => {
     expect(ben.files()).toEqual({ "start.md": "Start\n", "new/er/b.md": "Ana's b\n" });
     expect(report.warnings).toMatchObject([{ code: "unwritable", path: "new/a.md" }]);
   });
+});
+
+test("an entry that has a second name, as in a backup by hard links, is deleted like any other", async () => {
+  const { ana, ben, root } = await cliTeam({ "a.md": "A\n", "b.md": "B\n" });
+  fs.linkSync(join(ben.dir, "b.md"), join(root, "backup"));
+  await ana.share({ "b.md": null });
+  await ben.ok("sync");
+  await ana.ok("sync");
+  expect([ana.files(), ben.files()]).toEqual([{ "a.md": "A\n" }, { "a.md": "A\n" }]);
 });
 
 test("a commit too large to hold in memory arrives whole, and its one secret becomes no object", async () => {
