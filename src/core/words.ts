@@ -1,6 +1,7 @@
 /** `count(2, "entry", "entries")` is "2 entries". */
 export function count(n: number, one: string, many = `${one}s`): string {
-  return `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
+  // The first `toLocaleString` of a run takes over 10 ms.
+  return `${String(n).replace(/\B(?=(\d{3})+$)/g, ",")} ${n === 1 ? one : many}`;
 }
 
 export function short(id: string): string {
