@@ -132,7 +132,10 @@ export async function sync(site: Site, options: PullOptions): Promise<Report> {
 async function exchange(site: Site, transport: Transport, options: PullOptions, tally: Tally): Promise<Report> {
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     const started = performance.now();
-    const tip = await transport.fetch();
+    const fetching = transport.fetch();
+    // A commit needs git's settings, and while the fetch is under way they cost no time.
+    if (site.onRealDisk) void site.gitConfig;
+    const tip = await fetching;
     const step = await withSession(site, { tally }, async (session) => {
       await noteFetched(session, tip);
       await mergeAndTally(session, options);

@@ -86,7 +86,7 @@ async function bySize(size) {
     peer: () => gitSync("g2"),
   };
   await compare(`First sync after the clone, ${label}`, 1, oneOutOneIn);
-  await compare(`Sync, ${label}`, 2 * few + 3, oneOutOneIn);
+  await compare(`Sync, ${label}`, 5 * few, oneOutOneIn);
 
   const { call, client } = await connect({ args: [BIN, "mcp"], cwd: at("t2"), env: bench.env });
   await compare(`MCP write, ${label}`, 21, {
