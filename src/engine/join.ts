@@ -7,7 +7,7 @@ import type { Commit } from "../model/commit.js";
 import { hashObject, type ObjectId } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import { diffFiles, filesOf, META } from "../model/tree-diff.js";
-import { holdIncoming } from "./incoming-holds.js";
+import { holdIncoming } from "./holds/incoming.js";
 import { keepOtherSides } from "./kept-versions.js";
 import { scanAgainst } from "./local-edits.js";
 import { Privacy } from "./privacy/privacy.js";

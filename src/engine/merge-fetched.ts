@@ -12,7 +12,7 @@ import type { ObjectId } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import type { Change } from "../model/tree-diff.js";
 import { reopenDropped } from "./dropped-records.js";
-import { holdIncoming } from "./incoming-holds.js";
+import { holdIncoming } from "./holds/incoming.js";
 import { join, rejectionNotes, restart } from "./join.js";
 import { readPaths, rejectLocal } from "./local-edits.js";
 import { closeOwnConflicts, noteRejections, recordFolder } from "./record-folder.js";

@@ -1,7 +1,7 @@
 import { TmemError } from "../core/errors.js";
 import { pathWord } from "../core/words.js";
 import type { Version } from "../model/objects.js";
-import { releaseLocalHolds } from "./local-holds.js";
+import { releaseLocalHolds } from "./holds/local.js";
 import type { CommitOptions, Session } from "./session.js";
 
 /** Commits stored versions over what the head holds, once the folder has been committed. All of them, or none. */

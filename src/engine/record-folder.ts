@@ -7,9 +7,9 @@ import { putRecord, readRecords } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
 import { deriveId } from "../model/objects.js";
 import { deletionsFirst } from "../model/tree-diff.js";
-import { findOwnEdits } from "./checkouts.js";
+import { findOwnEdits } from "./enclosing/checkouts.js";
+import { applyHolds, type HoldOptions } from "./holds/local.js";
 import { type LocalEdit, rejectLocal } from "./local-edits.js";
-import { applyHolds, type HoldOptions } from "./local-holds.js";
 import { notesOn } from "./report-builder.js";
 import type { Session } from "./session.js";
 

@@ -1,7 +1,7 @@
 import { textOf } from "../core/encoding.js";
 import type { Diff, EntryDiff, EntryState } from "../core/types.generated.js";
-import { findOwnEdits } from "../engine/checkouts.js";
 import type { WorkspaceContext } from "../engine/context.js";
+import { findOwnEdits } from "../engine/enclosing/checkouts.js";
 import { patchOf, patchOfTexts, withheld } from "../engine/patch.js";
 import { normalizePath } from "../engine/revisions.js";
 import { withSession } from "../engine/session.js";

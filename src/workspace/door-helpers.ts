@@ -2,7 +2,7 @@
 import { explain, TmemError } from "../core/errors.js";
 import { maskSecrets } from "../guards/guards.js";
 
-export { findUpward } from "../engine/enclosing.js";
+export { findUpward } from "../engine/enclosing/repository.js";
 export type { Precondition } from "../features/review/editing.js";
 export type { Review } from "../features/review/review.js";
 export { withSlashes } from "../folder/spelling.js";

@@ -5,7 +5,7 @@ import type { Report, Settings } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { count } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
-import { refuseForeignStore, trackedFiles } from "../engine/enclosing.js";
+import { refuseForeignStore, trackedFiles } from "../engine/enclosing/repository.js";
 import { firstCommit } from "../engine/first-commit.js";
 import { ReportBuilder } from "../engine/report-builder.js";
 import { refuseSecret } from "../engine/revisions.js";

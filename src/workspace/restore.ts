@@ -1,7 +1,7 @@
 import type { Report } from "../core/types.generated.js";
 import { pathWord, short } from "../core/words.js";
-import { findOwnEdits } from "../engine/checkouts.js";
 import type { WorkspaceContext } from "../engine/context.js";
+import { findOwnEdits } from "../engine/enclosing/checkouts.js";
 import { putVersions } from "../engine/put-versions.js";
 import { buildReport } from "../engine/report.js";
 import { normalizePath, noSuchEntry, refuseSecretMessage, resolveRevision } from "../engine/revisions.js";

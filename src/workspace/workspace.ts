@@ -3,7 +3,7 @@ import { explained } from "../core/errors.js";
 import { statIfPresent } from "../core/files.js";
 import type * as types from "../core/types.generated.js";
 import { noWorkspace, WorkspaceContext, type WorkspaceOptions } from "../engine/context.js";
-import { findUpward, refuseForeignStore } from "../engine/enclosing.js";
+import { findUpward, refuseForeignStore } from "../engine/enclosing/repository.js";
 import { lastExchange } from "../engine/last-exchange.js";
 import type { CommitFolderOptions } from "../engine/merge-fetched.js";
 import { withReader } from "../engine/reader.js";

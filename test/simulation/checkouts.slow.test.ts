@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { EnclosingRepository } from "../../src/engine/enclosing-history.js";
+import { EnclosingRepository } from "../../src/engine/enclosing/history.js";
 import { Workspace } from "../../src/index.js";
 import { sandbox } from "../support/cli.js";
 import { readFiles, writeFiles } from "../support/team.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { textOf } from "../../core/encoding.js";
 import { badUsage, TmemError } from "../../core/errors.js";
-import { withoutGitsWork } from "../../engine/checkouts.js";
+import { withoutGitsWork } from "../../engine/enclosing/checkouts.js";
 import { takeLateWrites } from "../../engine/late-writes.js";
 import { findMarkers } from "../../engine/markers.js";
 import { sameBytes } from "../../engine/merge-with-disk.js";

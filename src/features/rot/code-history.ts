@@ -1,7 +1,7 @@
 import { ifPossible } from "../../core/errors.js";
 import { statIfPresent } from "../../core/files.js";
 import { findProgram } from "../../core/programs.js";
-import { findUpward } from "../../engine/enclosing.js";
+import { findUpward } from "../../engine/enclosing/repository.js";
 import type { Session } from "../../engine/session.js";
 import { runGit } from "../../remote/git-process.js";
 

@@ -2,22 +2,22 @@
 // head: the folder tree gets git's version, so the next update brings the memory back, and an edit made on top of it
 // merges from there.
 
-import { textOf } from "../core/encoding.js";
-import { statIfPresent } from "../core/files.js";
-import { findProgram } from "../core/programs.js";
-import type { GitMark } from "../core/types.generated.js";
-import { count } from "../core/words.js";
-import type { Reading } from "../folder/folder.js";
-import { REFS } from "../git/store.js";
-import { isWipe } from "../guards/holds.js";
-import { hashObject, type Version } from "../model/objects.js";
-import { Tree } from "../model/tree.js";
-import { filesOf } from "../model/tree-diff.js";
+import { textOf } from "../../core/encoding.js";
+import { statIfPresent } from "../../core/files.js";
+import { findProgram } from "../../core/programs.js";
+import type { GitMark } from "../../core/types.generated.js";
+import { count } from "../../core/words.js";
+import type { Reading } from "../../folder/folder.js";
+import { REFS } from "../../git/store.js";
+import { isWipe } from "../../guards/holds.js";
+import { hashObject, type Version } from "../../model/objects.js";
+import { Tree } from "../../model/tree.js";
+import { filesOf } from "../../model/tree-diff.js";
+import { findLocalEdits, type LocalEdit } from "../local-edits.js";
+import { Privacy } from "../privacy/privacy.js";
+import type { Session } from "../session.js";
 import { type CheckoutEvidence, type FileHistory, gatherEvidence } from "./checkout-evidence.js";
-import { EnclosingRepository } from "./enclosing-history.js";
-import { findLocalEdits, type LocalEdit } from "./local-edits.js";
-import { Privacy } from "./privacy/privacy.js";
-import type { Session } from "./session.js";
+import { EnclosingRepository } from "./history.js";
 
 export interface OwnEdit extends LocalEdit {
   /** For an edit that was committed to the enclosing repository, and that git has since written over: what is there now. */

@@ -1,13 +1,13 @@
-import { ownChanges } from "../git/ledger/history.js";
-import { parseMessage } from "../git/ledger/trailers.js";
-import { findHolds } from "../guards/holds.js";
-import type { Commit } from "../model/commit.js";
-import type { ObjectId, Version } from "../model/objects.js";
-import type { Tree } from "../model/tree.js";
-import { type Change, diffFiles } from "../model/tree-diff.js";
-import { countEntries } from "./local-holds.js";
-import type { Session } from "./session.js";
-import { verifierOf } from "./signing/verifier.js";
+import { ownChanges } from "../../git/ledger/history.js";
+import { parseMessage } from "../../git/ledger/trailers.js";
+import { findHolds } from "../../guards/holds.js";
+import type { Commit } from "../../model/commit.js";
+import type { ObjectId, Version } from "../../model/objects.js";
+import type { Tree } from "../../model/tree.js";
+import { type Change, diffFiles } from "../../model/tree-diff.js";
+import type { Session } from "../session.js";
+import { verifierOf } from "../signing/verifier.js";
+import { countEntries } from "./local.js";
 
 function holdsAmong(session: Session, changes: Change[], before: Tree): Set<string> {
   if (changes.every((change) => change.before === null)) return new Set();

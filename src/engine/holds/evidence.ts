@@ -1,10 +1,10 @@
 // What the ledger can tell about whether an edit is an accident.
 
-import { ownChanges } from "../git/ledger/history.js";
-import { parseMessage } from "../git/ledger/trailers.js";
-import { type Commit, identityField } from "../model/commit.js";
-import type { Change } from "../model/tree-diff.js";
-import type { Reader } from "./reader.js";
+import { ownChanges } from "../../git/ledger/history.js";
+import { parseMessage } from "../../git/ledger/trailers.js";
+import { type Commit, identityField } from "../../model/commit.js";
+import type { Change } from "../../model/tree-diff.js";
+import type { Reader } from "../reader.js";
 
 const HOUR = 3600;
 /** Bounds the search for an author's own commits in a history that has none. */

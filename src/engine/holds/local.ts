@@ -1,11 +1,11 @@
-import type { LocalHold } from "../core/types.generated.js";
-import { versionsInBins } from "../folder/bins.js";
-import { findHolds, HOLD_REASONS, type HoldRule } from "../guards/holds.js";
-import type { Tree } from "../model/tree.js";
-import { type Change, filesOf } from "../model/tree-diff.js";
-import { earlierChanges, goingBack } from "./hold-evidence.js";
-import type { LocalEdit } from "./local-edits.js";
-import type { Session } from "./session.js";
+import type { LocalHold } from "../../core/types.generated.js";
+import { versionsInBins } from "../../folder/bins.js";
+import { findHolds, HOLD_REASONS, type HoldRule } from "../../guards/holds.js";
+import type { Tree } from "../../model/tree.js";
+import { type Change, filesOf } from "../../model/tree-diff.js";
+import type { LocalEdit } from "../local-edits.js";
+import type { Session } from "../session.js";
+import { earlierChanges, goingBack } from "./evidence.js";
 
 export interface HoldOptions {
   agent: string | null;

@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPossible, TmemError } from "../core/errors.js";
-import { readIfPresent, statIfPresent, writeAtomically } from "../core/files.js";
-import type { FileSystem } from "../core/host.js";
-import { findProgram } from "../core/programs.js";
-import { STORE_DIR } from "../git/store.js";
-import { runGit } from "../remote/git-process.js";
-import type { WorkspaceContext } from "./context.js";
+import { ifPossible, TmemError } from "../../core/errors.js";
+import { readIfPresent, statIfPresent, writeAtomically } from "../../core/files.js";
+import type { FileSystem } from "../../core/host.js";
+import { findProgram } from "../../core/programs.js";
+import { STORE_DIR } from "../../git/store.js";
+import { runGit } from "../../remote/git-process.js";
+import type { WorkspaceContext } from "../context.js";
 
 /** The nearest folder at or above `start` that holds `name`. */
 export function findUpward(fs: FileSystem, start: string, name: string): string | null {

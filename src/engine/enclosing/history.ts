@@ -3,10 +3,10 @@
 import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readIfPresent, statIfPresent } from "../core/files.js";
-import type { GitMark } from "../core/types.generated.js";
-import type { WorkspaceContext } from "./context.js";
-import { askEnclosing, findUpward } from "./enclosing.js";
+import { readIfPresent, statIfPresent } from "../../core/files.js";
+import type { GitMark } from "../../core/types.generated.js";
+import type { WorkspaceContext } from "../context.js";
+import { askEnclosing, findUpward } from "./repository.js";
 
 /** The enclosing repository's blob ids, by path in the workspace. */
 export type Files = Map<string, string>;

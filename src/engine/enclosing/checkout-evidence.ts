@@ -1,6 +1,6 @@
-import type { GitMark } from "../core/types.generated.js";
-import { isMarkdown } from "../model/tree-diff.js";
-import { type EnclosingRepository, type Files, gitName, type Move } from "./enclosing-history.js";
+import type { GitMark } from "../../core/types.generated.js";
+import { isMarkdown } from "../../model/tree-diff.js";
+import { type EnclosingRepository, type Files, gitName, type Move } from "./history.js";
 
 /** The third parent of a stash holds the untracked files that it took away. */
 const STASHED = "refs/stash^3";
