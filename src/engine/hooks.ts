@@ -12,13 +12,13 @@ export interface Update {
   afterwards?(): Promise<void>;
 }
 
-/** A push to somewhere else. It runs without the folder's lock, and after "stale" it is planned anew on a fetch. */
-export interface Diversion {
+/** A push to a proposal's branch. It runs without the folder's lock, and after "stale" it is planned anew on a fetch. */
+export interface ProposalPush {
   send(): Promise<"pushed" | "stale">;
 }
 
 /** Null when the remote has it all, "behind" when the remote has something unmerged. */
-export type PushPlan = Update | Diversion | "behind" | null;
+export type PushPlan = Update | ProposalPush | "behind" | null;
 
 export interface PushOptions {
   hasFetched: boolean;
@@ -29,8 +29,11 @@ export interface PushOptions {
 export interface EngineHooks {
   /** May add to a tree that is about to be committed on the head. `judged` is from a writer that has compared its facts. */
   beforeCommit?(session: Session, tree: Tree, judged?: Flag[]): void | Promise<void>;
-  /** May edit the three trees that are about to be merged. */
-  beforeMerge?(session: Session, trees: Record<"base" | "local" | "remote", Tree>): void;
+  /**
+   * May edit the three trees that are about to be merged. `remote` is what is believed of `commit`: for a proposal it
+   * has this workspace's policy and decisions, so only the commit's own tree tells what its author knew.
+   */
+  beforeMerge?(session: Session, trees: Record<"base" | "local" | "remote", Tree>, commit: ObjectId): void;
   /** May add to the result of a merge, before it is committed. */
   afterMerge?(
     session: Session,

@@ -100,7 +100,7 @@ export async function mergeCommit(
   const base = await baseTree(session, bases);
   for (const { path, before } of proposal?.bases ?? [])
     if (before === null || !session.checkBlob(path, before)) base.put(path, before);
-  for (const hooks of session.hooks) hooks.beforeMerge?.(session, { base, local, remote: tree });
+  for (const hooks of session.hooks) hooks.beforeMerge?.(session, { base, local, remote: tree }, remote);
   for (const key of mergeMetadata(tree, base, local)) {
     report.warn(
       "policy-overruled",

@@ -6,7 +6,7 @@ import type { Transport } from "../remote/transport.js";
 import { backOff, MOST_ATTEMPTS } from "./back-off.js";
 import type { WorkspaceContext } from "./context.js";
 import { addHealthWarnings } from "./health-warnings.js";
-import type { Diversion, PushOptions, PushPlan, Update } from "./hooks.js";
+import type { ProposalPush, PushOptions, PushPlan, Update } from "./hooks.js";
 import { type CommitFolderOptions, mergeFetched } from "./merge-fetched.js";
 import { withRemote } from "./network.js";
 import { branchOf, isSameRemote, relationOf, setBase, type TrustOptions } from "./relation.js";
@@ -56,7 +56,7 @@ async function send(
   context: WorkspaceContext,
   transport: Transport,
   report: ReportBuilder,
-  plan: Update | Diversion,
+  plan: Update | ProposalPush,
 ): Promise<Report | null> {
   if ((await ("send" in plan ? plan.send() : transport.push(plan))) === "stale") return null;
   if ("send" in plan) return withSession(context, { dryRun: true, report }, (session) => buildReport(session));

@@ -36,7 +36,7 @@ export class Machine {
       env: {},
       author: { name, email: `${name.toLowerCase()}@example.com` },
       clock: { now: () => (now += 1000) },
-      randomId: () => Buffer.from(`${name} ${++ids}`).toString("hex").padStart(32, "0"),
+      randomId: () => Buffer.from(`${name} ${++ids}`).toString("hex").padEnd(32, "0"),
     };
   }
 

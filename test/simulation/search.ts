@@ -5,14 +5,16 @@ import { simulate } from "./simulate.js";
 export { WorkspaceContext } from "../../src/engine/context.js";
 export { KeptNotes } from "../../src/engine/privacy/kept-notes.js";
 export { Privacy } from "../../src/engine/privacy/privacy.js";
+export { PROPOSAL_HOOKS } from "../../src/features/proposals/hooks.js";
 export { DiskNames } from "../../src/folder/names.js";
 export { Replacer } from "../../src/folder/replace.js";
 export { Draft } from "../../src/merge/draft.js";
+export { reviewScripts } from "./review-script.js";
 export { simulate };
 
 /** Each number names one schedule. */
-export function scheduleOf(number) {
-  return fc.sample(scripts, { seed: number, numRuns: 1, unbiased: true })[0];
+export function scheduleOf(number, kind = scripts) {
+  return fc.sample(kind, { seed: number, numRuns: 1, unbiased: true })[0];
 }
 
 const errorOf = (script) =>
@@ -41,9 +43,9 @@ async function shrink(failure, seconds) {
 }
 
 /** Plays `count` schedules from `first` on. Returns the first that fails, made smaller, or null. */
-export async function search(first, count, { shrinkSeconds = 20 } = {}) {
+export async function search(first, count, { shrinkSeconds = 20, kind = scripts } = {}) {
   for (let number = first; number < first + count; number++) {
-    const script = scheduleOf(number);
+    const script = scheduleOf(number, kind);
     const error = await errorOf(script);
     if (error) return shrink({ number, script, error }, shrinkSeconds);
   }

@@ -6,6 +6,7 @@ import { Disk, systemError } from "./disk.js";
 import { HAZARDS } from "./hazards.js";
 import { Machine } from "./machine.js";
 import { markedEdits, mendHeaders, PERSONAL_STEPS, unmark } from "./personal.js";
+import { endReviews, PROPOSAL_STEPS } from "./proposals.js";
 import { allObjects, bareRemote } from "./remote.js";
 import { fold, inTeamsSpelling, NAMESAKES, renamingNothing, SPELLING_STEPS } from "./spellings.js";
 import {
@@ -20,7 +21,7 @@ import {
   WITHDRAWN,
 } from "./steps.js";
 
-const ACTIONS = { ...STEPS, ...HAZARDS, ...PERSONAL_STEPS, ...SPELLING_STEPS };
+const ACTIONS = { ...STEPS, ...HAZARDS, ...PERSONAL_STEPS, ...SPELLING_STEPS, ...PROPOSAL_STEPS };
 const isEntry = (path) => !path.startsWith(".tmem-meta/");
 /** Every line that anyone in a script writes. Anything else is a marker, a torn write or tmem's own. */
 const WRITTEN_LINE = new RegExp(
@@ -235,6 +236,7 @@ export async function simulate(script) {
 
   // Entries that are rejected or in dispute must not keep the team from settling.
   for (const member of members) member.offline = false;
+  await endReviews(team);
   await team.settle();
   if (script.steps.some((step) => step.do === "secret")) {
     for (const member of members) dropSecrets(member);

@@ -5,10 +5,11 @@ import { count } from "../../core/words.js";
 import type { EngineHooks, PushOptions, PushPlan } from "../../engine/hooks.js";
 import type { Reader } from "../../engine/reader.js";
 import type { Session } from "../../engine/session.js";
-import { ownChanges } from "../../git/ledger/history.js";
+import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
 import { readManifest } from "../../metadata/manifest.js";
 import type { Commit } from "../../model/commit.js";
+import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
 import { contentsOf, knownProposals, ownBranch, ownContents } from "./contents.js";
 
@@ -19,7 +20,7 @@ export function shareModeOf(reader: Reader): "direct" | "propose" {
   return mode === "direct" ? mode : "propose";
 }
 
-async function divert(session: Session, { hasFetched }: PushOptions): Promise<PushPlan> {
+async function planOwnProposal(session: Session, { hasFetched }: PushOptions): Promise<PushPlan> {
   // Only a fetch tells of a purge, of what was declined, and of where the branch is.
   if (!hasFetched) return { send: async () => "stale" };
   const branch = ownBranch(session);
@@ -28,7 +29,7 @@ async function divert(session: Session, { hasFetched }: PushOptions): Promise<Pu
 }
 
 async function planPush(session: Session, direct: () => Promise<PushPlan>, options: PushOptions): Promise<PushPlan> {
-  if (shareModeOf(session) === "propose") return divert(session, options);
+  if (shareModeOf(session) === "propose") return planOwnProposal(session, options);
   const { head, fetched, context } = session;
   const [branch, known] = [ownBranch(session), knownProposals(session)];
   let plan = decisionsMark(session.tip(), branch)
@@ -41,10 +42,10 @@ async function planPush(session: Session, direct: () => Promise<PushPlan>, optio
     // A key that failed just now may well be trusted, and its owner must hear of the failure.
     if (!isUntrusted || !options.unattended || session.report.signingFailure) throw error;
     session.head = head;
-    return divert(session, options);
+    return planOwnProposal(session, options);
   }
   if (!fetched || known.size === 0 || plan === "behind") return plan;
-  if (plan === null) return known.has(branch) ? divert(session, options) : null;
+  if (plan === null) return known.has(branch) ? planOwnProposal(session, options) : null;
   if (!("commit" in plan)) return plan;
   const { commit } = plan;
   // The push has landed, and many hosts let no branch be deleted.
@@ -75,9 +76,10 @@ function tell({ report }: Session, decisions: Decision[]): void {
 }
 
 /** Tells the proposer of new decisions. A version that was taken without its commits is the base of the edits since. */
-function meetDecisions(session: Session, { base, remote }: Record<"base" | "remote", Tree>): void {
+function meetDecisions(session: Session, { base, remote }: Record<"base" | "remote", Tree>, merged: ObjectId): void {
   const { store, objects, head, fetched } = session;
-  const decisions = decisionsSince(base, remote);
+  // Only the team's branch has acted on its decisions. A proposal lacks what was taken from others, and has not deleted it.
+  const decisions = merged === fetched ? decisionsSince(base, remote) : [];
   if (decisions.length === 0 || !fetched) return;
   const unshared = store.graph.compare([head], [fetched]).left;
   const [own, ids] = [ownBranch(session), new Set(unshared.map(({ id }) => id))];
@@ -88,7 +90,12 @@ function meetDecisions(session: Session, { base, remote }: Record<"base" | "remo
   );
   for (const { outcome, path, after } of mine)
     if (outcome === "taken" && written.has(`${after} ${path}`)) base.put(path, after);
-  tell(session, mine);
+  // A reviewer has the proposer's commits too, under a merge.
+  const madeHere = new Set(firstParentLine(head, unshared).map(({ id }) => id));
+  tell(
+    session,
+    mine.filter(({ branch, commit }) => branch === own || madeHere.has(commit)),
+  );
 }
 
 /** Once the team has their outcome, reviewed commits are left behind, and the proposer is at the team's commit again. */

@@ -2,7 +2,7 @@
 import { badUsage, TmemError } from "../../core/errors.js";
 import type { Report } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import type { Diversion, PushPlan } from "../../engine/hooks.js";
+import type { ProposalPush, PushPlan } from "../../engine/hooks.js";
 import type { CommitFolderOptions } from "../../engine/merge-fetched.js";
 import { openRemote, withRemote } from "../../engine/network.js";
 import { type Reader, withReader } from "../../engine/reader.js";
@@ -123,7 +123,7 @@ function offerOf(contents: Contents | null): string {
 export async function planProposal(
   session: Session,
   { branch, current, isAsked = false }: { branch: string; current: ObjectId | null; isAsked?: boolean },
-): Promise<Diversion | null> {
+): Promise<ProposalPush | null> {
   const { context, head, objects, store, report, guards } = session;
   const fetched = session.fetched as ObjectId;
   const own = readOwn(session, branch);

@@ -30,20 +30,24 @@ export function bringsRedacted({ objects }: Reader, commits: Commit[], redaction
   });
 }
 
+/** One side of a merge, and the redactions that its author had heard of. */
+interface Side {
+  tree: Tree;
+  known: Redactions;
+}
+
 /** Where a side has moved and edited an entry without knowing that it was redacted. */
-function newNames(redactions: Redactions, base: Tree, side: Tree): string[] {
+function newNames(redactions: Redactions, base: Tree, { tree: side, known }: Side): string[] {
   const changes = diffFiles(base, side);
   const removed = removedIn(changes).filter(({ path }) => redactions.covers(path));
   const added = addedIn(changes).filter(({ path, blob }) => !redactions.covers(path, blob));
   // A side that has the tombstone removed the entry by redacting it, and what it added is a knowing replacement.
-  const known = new Redactions(side);
   const moved = removed.filter(({ path }) => !known.covers(path));
   return moved.length > 0 ? [...findRenames(moved, added, (blob) => base.objects.blob(blob)).values()] : [];
 }
 
 /** The versions that a side has made of a redacted one without knowing of its tombstone. */
-function staleEdits(redactions: Redactions, base: Tree, side: Tree): NamedBlob[] {
-  const known = new Redactions(side);
+function staleEdits(redactions: Redactions, base: Tree, { tree: side, known }: Side): NamedBlob[] {
   return diffFiles(base, side).flatMap(({ path, before, after }) =>
     after && redactions.hasVersion(before) && !known.hasVersion(before) && !redactions.hasVersion(after)
       ? [{ path, blob: after }]
@@ -64,15 +68,20 @@ function buryVersions(versions: NamedBlob[], { local, remote }: { local: Tree; r
  * Takes redacted entries out of the three trees of a merge, so that they can neither come back nor open a conflict.
  * A file with an edit that the team never had stays on disk, as one that tmem never took.
  */
-function sweepMerge(session: Session, trees: { base: Tree; local: Tree; remote: Tree }): void {
+function sweepMerge(session: Session, trees: { base: Tree; local: Tree; remote: Tree }, merged: ObjectId): void {
   const { base, local, remote } = trees;
   const standing = new Redactions(local, remote);
   if (standing.isEmpty) return;
-  for (const path of [local, remote].flatMap((side) => newNames(standing, base, side)))
+  const ours = { tree: local, known: new Redactions(local) };
+  const theirs = {
+    tree: remote,
+    known: new Redactions(merged === session.fetched ? remote : session.objects.treeOf(merged)),
+  };
+  for (const path of [ours, theirs].flatMap((side) => newNames(standing, base, side)))
     putTombstone(remote, { path, reason: "A redacted entry under a new name", blobs: [] });
   // While its path is ruled out, not even the hash of an unshared edit needs to leave.
-  const own = staleEdits(standing, base, local).filter(({ path }) => !standing.covers(path));
-  buryVersions([...own, ...staleEdits(standing, base, remote)], trees);
+  const own = staleEdits(standing, base, ours).filter(({ path }) => !standing.covers(path));
+  buryVersions([...own, ...staleEdits(standing, base, theirs)], trees);
   const redactions = new Redactions(local, remote);
   for (const [path, blob] of filesOf(session.folderTree)) {
     if (!redactions.covers(path, blob)) continue;
@@ -84,16 +93,16 @@ function sweepMerge(session: Session, trees: { base: Tree; local: Tree; remote: 
       rejectLocal(session, path, REDACTED);
     }
   }
-  sweepIndexes(session, redactions, base, [local, remote]);
+  sweepIndexes(session, redactions, base, [ours, theirs]);
 }
 
 /** Sweeps the trees, and takes out what a side has written of an entry in an index without knowing of its tombstone. */
-function sweepIndexes(session: Session, redactions: Redactions, base: Tree, sides: Tree[]): void {
-  const unaware = sides.map((side) => {
-    const known = new Redactions(side);
-    return { side, notes: [...filesOf(base).keys()].filter((path) => redactions.covers(path) && !known.covers(path)) };
-  });
-  for (const tree of [base, ...sides]) redactions.sweep(tree);
+function sweepIndexes(session: Session, redactions: Redactions, base: Tree, sides: Side[]): void {
+  const unaware = sides.map(({ tree: side, known }) => ({
+    side,
+    notes: [...filesOf(base).keys()].filter((path) => redactions.covers(path) && !known.covers(path)),
+  }));
+  for (const tree of [base, ...sides.map((side) => side.tree)]) redactions.sweep(tree);
   for (const { side, notes } of unaware) {
     for (const note of notes) {
       const edited = diffFiles(base, side).flatMap(({ path, after }): [string, ObjectId][] =>

@@ -30,6 +30,14 @@ export function lastChangeTo(objects: ObjectStore, tip: ObjectId, path: string):
   return null;
 }
 
+/** Those of these commits that lie under `tip` by first parents alone, newest first: the ones made where it was. */
+export function firstParentLine(tip: ObjectId, commits: Commit[]): Commit[] {
+  const byId = new Map(commits.map((commit) => [commit.id, commit]));
+  const line: Commit[] = [];
+  for (let commit = byId.get(tip); commit; commit = byId.get(commit.parents[0] ?? "")) line.push(commit);
+  return line;
+}
+
 /** When a commit was made and by whom, as that may be printed. */
 export function attributionOf(commit: Commit): Pick<LedgerCommit, "time" | "author" | "agent"> {
   const { agent } = parseMessage(commit.message);

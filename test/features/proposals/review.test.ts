@@ -251,3 +251,34 @@ test("the net change since a time names who made it, and counts a proposal from 
   expect((await ana.diff({ since, path: "vpn.md" })).entries).toHaveLength(1);
   expect((await ana.diff({ since: "now" })).entries).toEqual([]);
 });
+
+test("two people's proposals are taken before one sync, and nobody loses a note", async () => {
+  const { ana, ben, member, branch } = await proposed();
+  const cy = await member("Cy");
+  await cy.setSetting("share.mode", "propose");
+  const { proposal } = await cy.share({ "lint.md": "Lint first.\n" });
+  await ana.mergeProposal(branch);
+  expect((await ana.mergeProposal(proposal.branch)).warnings).toEqual([]);
+  for (const one of [ana, ben, cy]) {
+    await one.sync();
+    expect(one.files()).toMatchObject({ ...NOTES, "lint.md": "Lint first.\n" });
+  }
+});
+
+test("a reviewer is not told of another reviewer's decision as if the proposal were theirs", async () => {
+  const { ana, member, branch } = await proposed();
+  const cy = await member("Cy");
+  await ana.mergeProposal(branch);
+  await cy.mergeProposal(branch, { only: ["vpn.md"] });
+  await cy.sync();
+  expect(codes(await ana.sync())).toEqual([]);
+  expect(ana.files()).toMatchObject(NOTES);
+});
+
+test("a redacted entry does not come back under a new name in a proposal", async () => {
+  const text = "Zoe lives at 4 Elm Road.\nHer phone is 555 0100.\nShe pays late.\nCall her on Mondays.\n";
+  const { ana, branch } = await proposed({ "zoe.md": null, "customer.md": `${text}Or Fridays.\n` }, { "zoe.md": text });
+  await ana.redact("zoe.md", { reason: "Personal data" });
+  await ana.mergeProposal(branch);
+  expect(ana.files()).toEqual({});
+});
