@@ -5,6 +5,8 @@ import { TmemError } from "./errors.js";
 export interface Encoding {
   charset: "utf8" | "utf16le" | "utf16be" | "latin1";
   bom: boolean;
+  /** For a file that is not Unicode: its text as it was read, which is all that is known of how it spells anything. */
+  original?: string;
 }
 
 export const UTF8: Encoding = { charset: "utf8", bom: false };
@@ -30,15 +32,26 @@ export function decode(input: Uint8Array): { text: string; encoding: Encoding } 
   const raw = charset === "utf16be" ? Buffer.from(bytes).swap16().toString("utf16le") : bytes.toString(charset);
   const mark = charset === "latin1" ? BOM_IN_LATIN1 : BOM;
   const bom = raw.startsWith(mark);
-  return { text: bom ? raw.slice(mark.length) : raw, encoding: { charset, bom } };
+  const text = bom ? raw.slice(mark.length) : raw;
+  return { text, encoding: { charset, bom, ...(charset === "latin1" && { original: text }) } };
 }
 
 export function isAscii(text: string): boolean {
   return !/[\x80-\uffff]/.test(text);
 }
 
-export function canEncode(text: string, { charset }: Encoding): boolean {
-  return charset !== "latin1" || !/[\u0100-\uffff]/.test(text);
+/** The ASCII characters in it are those that can be the later bytes of a character, as in Shift JIS and GB 18030. */
+const WORD = /[\d@-~\x80-\uffff]+/g;
+
+/**
+ * A file that is not Unicode may be in any encoding, so tmem cannot spell a new word in it. It can hold ASCII, and the
+ * words that it had.
+ */
+export function canEncode(text: string, { charset, original }: Encoding): boolean {
+  if (charset !== "latin1") return true;
+  if (original === undefined) return !/[\u0100-\uffff]/.test(text);
+  const known = new Set(original.match(WORD));
+  return (text.match(WORD) ?? []).every((word) => isAscii(word) || known.has(word));
 }
 
 /** A text as a Latin-1 file would hold it without a byte changing. UTF-16 has no such form, and becomes UTF-8. */
@@ -46,15 +59,16 @@ export function asLatin1({ text, encoding }: { text: string; encoding: Encoding 
   return encoding.charset === "latin1" ? text : Buffer.from(text).toString("latin1");
 }
 
-/** Refuses a text that Latin-1 cannot hold, unless it can become UTF-8 with none of the file's old bytes changing. */
+/** Refuses a text that the file cannot hold, unless it keeps none of the file's doubtful bytes, and so can be UTF-8. */
 export function encode(text: string, encoding: Encoding): Buffer {
-  const { charset, bom } = encoding;
+  const { charset, bom, original = text } = encoding;
   if (canEncode(text, encoding)) {
     const raw = (bom ? (charset === "latin1" ? BOM_IN_LATIN1 : BOM) : "") + text;
     return charset === "utf16be" ? Buffer.from(raw, "utf16le").swap16() : Buffer.from(raw, charset);
   }
-  if (!/[\x80-\xff]/.test(text)) return encode(text, { charset: "utf8", bom });
-  throw new TmemError("encoding", "The file is not valid UTF-8, and as Latin-1 it cannot hold the new text.", {
+  const doubtful = new Set(original.match(/[\x80-\xff]/g));
+  if (![...doubtful].some((byte) => text.includes(byte))) return encode(text, { charset: "utf8", bom });
+  throw new TmemError("encoding", "The file is not valid UTF-8, so only ASCII can be added to it.", {
     hint: "Nothing was written. Write the new text in ASCII, or have a person save the file as UTF-8 first.",
   });
 }

@@ -1,6 +1,5 @@
 import { FORMAT } from "../core/json.js";
 import { formatMessage } from "../git/ledger/trailers.js";
-import { SECRET_RULES_VERSION } from "../guards/secrets/index.js";
 import { putJson } from "../metadata/files.js";
 import { DEFAULT_LIMITS, MANIFEST } from "../metadata/manifest.js";
 import type { ObjectId } from "../model/objects.js";
@@ -11,7 +10,8 @@ import { stageSigned } from "./signing/sign.js";
 export function firstCommit(committer: Parameters<typeof stageSigned>[0]): ObjectId {
   const { context, settings, store } = committer;
   const tree = new Tree(store.objects, null);
-  const policy = { ...DEFAULT_LIMITS, secretRules: SECRET_RULES_VERSION };
+  // The first push that needs later secret rules raises them.
+  const policy = { ...DEFAULT_LIMITS, secretRules: 1 };
   putJson(tree, MANIFEST, { format: FORMAT, scope: settings.scope, scopeId: context.randomId(), policy });
   const message = formatMessage({
     message: `Start the memory "${settings.scope}"`,

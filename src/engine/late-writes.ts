@@ -45,7 +45,6 @@ async function keepAsConflict(session: Session, { aside, bytes, done }: LateWrit
     );
   }
   const draft = session.draft();
-  draft.allowFalseAlarms(path, bytes);
   const base = session.objects.has(blob) ? blob : null;
   // "exact": the head may not yet have what the disk does, and a merge with it would decide nothing.
   const outcome = draft.dispute(path, base, session.objects.stage("blob", bytes), {

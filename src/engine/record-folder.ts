@@ -51,7 +51,6 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
       continue;
     }
     if (bytes) session.objects.stage("blob", bytes);
-    if (after) draft.allowFalseAlarms(path, bytes ?? session.objects.blob(after));
     session.folderTree.put(path, edit.onDisk === undefined ? after : edit.onDisk);
     taken.push(edit);
     if (record) {

@@ -13,6 +13,7 @@ import { branchOf, isSameRemote, relationOf, setBase, type TrustOptions } from "
 import { buildReport, reportUnshared } from "./report.js";
 import { ReportBuilder } from "./report-builder.js";
 import { refuseSecretMessage } from "./revisions.js";
+import { raiseSecretRules } from "./secret-rules.js";
 import { type Session, withSession } from "./session.js";
 import { readyToPush } from "./signing/sign.js";
 import { commitFolder, saveAndUpdate } from "./update-folder.js";
@@ -41,7 +42,9 @@ async function planDirect(session: Session): Promise<PushPlan> {
   const { head, fetched } = session;
   if (relationOf(session) === "join" || (fetched && !session.store.graph.isAncestor(fetched, head))) return "behind";
   if (head === fetched && head === session.base && isSameRemote(session)) return null;
-  return (await readyToPush(session)) ? { commit: session.head, expected: fetched } : null;
+  if (!(await readyToPush(session))) return null;
+  await raiseSecretRules(session);
+  return { commit: session.head, expected: fetched };
 }
 
 /** The report, when there is nothing to send. */

@@ -5,7 +5,7 @@ import { pathWord } from "../core/words.js";
 import { Redactions } from "../metadata/tombstones.js";
 import { deriveId } from "../model/objects.js";
 import { checkPath } from "./paths.js";
-import { type Finding, type RuleSet, scanSecrets } from "./secrets/index.js";
+import { type Finding, formerFindings, type RuleSet, scanSecrets } from "./secrets/index.js";
 
 export const REDACTED: Rejection = { state: "rejected-redacted", rule: "redacted" };
 
@@ -41,10 +41,9 @@ export class Guards {
     return size > this.policy.entryBytes ? { state: "rejected-too-large", rule: "entry-size" } : null;
   }
 
-  /** For a text that is written here. Whoever commits it must also commit its `falseAlarms`. */
+  /** For a text that is written here. */
   checkText(path: string, text: Uint8Array | string): Rejection | null {
-    const counts = ({ kind, fingerprint }: Finding): boolean =>
-      !kind || (kind === "place" && !this.isOld(path, fingerprint));
+    const counts = ({ kind, fingerprint }: Finding): boolean => kind !== "place" || !this.isOld(path, fingerprint);
     return this.verdict(text, this.unallowed(path, scanSecrets(text)).find(counts));
   }
 
@@ -52,12 +51,9 @@ export class Guards {
     return this.verdict(text, this.unallowed(path, scanSecrets(text, "team"))[0]);
   }
 
-  /** What the team's rules take for secrets and this tmem knows not to be. Allowances make every clone agree. */
-  falseAlarms(path: string, bytes: Buffer): Allowance[] {
-    // They are all logins in URLs.
-    if (!bytes.includes("@")) return [];
-    const harmless = this.unallowed(path, scanSecrets(bytes, "team")).filter(({ kind }) => kind === "harmless");
-    return harmless.map(({ rule, fingerprint }) => ({ path, rule, fingerprint }));
+  /** Whether a tmem with earlier secret rules would reject a text that passes now. */
+  needsPresentRules(path: string, bytes: Buffer): boolean {
+    return this.unallowed(path, formerFindings(bytes)).length > 0;
   }
 
   /** The warning for a stored text with a credential that the team's rules let in. */

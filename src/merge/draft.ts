@@ -2,7 +2,6 @@ import type { StoredConflict } from "../core/types.generated.js";
 import type { Guards } from "../guards/guards.js";
 import { type Obstacle, Placement } from "../guards/placement.js";
 import { isIndex } from "../markdown/mentions.js";
-import { putAllowance } from "../metadata/allowances.js";
 import { type ConflictRecord, hasRecord, putRecord, removeRecord } from "../metadata/conflicts.js";
 import { isFactPath } from "../model/fact/paths.js";
 import { deriveId, type Version } from "../model/objects.js";
@@ -66,11 +65,6 @@ export class Draft {
     this.tree.put(path, version);
     if (version !== null) this.placement.added(path);
     return true;
-  }
-
-  /** Makes a text that passed the writer's checks acceptable to every clone. */
-  allowFalseAlarms(path: string, bytes: Buffer): void {
-    for (const allowance of this.rules.guards.falseAlarms(path, bytes)) putAllowance(this.tree, allowance);
   }
 
   /** The version that holds both sides' changes; undefined when they disagree. */

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sandbox } from "../support/cli.js";
 
@@ -22,4 +22,17 @@ test("merge-file names the encodings that it cannot join, and keeps both sides' 
   });
   const marked = readFileSync(`${ana.dir}/ours`);
   expect([marked.includes(ours), marked.includes("→\n\nTop")]).toEqual([true, true]);
+});
+
+test("a huge file is refused unread", async () => {
+  const ana = sandbox().person("Ana");
+  ana.write({ base: "A\n", huge: "" });
+  await ana.ok("init");
+  truncateSync(`${ana.dir}/huge`, 3 * 2 ** 30);
+  const refusal = (mib) => ({
+    code: 2,
+    stderr: expect.stringContaining(`huge is larger than the limit of ${mib} MiB`),
+  });
+  expect(await ana.run("merge-file", "base", "base", "huge")).toMatchObject(refusal(64));
+  expect(await ana.run("add", "--batch", "huge")).toMatchObject(refusal(256));
 });

@@ -145,8 +145,9 @@ describe.each(Object.entries(DOORS))("through the %s", (name, open) => {
       const { fs, ben, door } = await open({ "run.md": latin1("Caf\xe9 at 9\n") });
       const { content } = await door.read("run.md");
       expect(await door.write("run.md", `${content}Then → lunch\n`)).toEqual({ refused: "encoding" });
-      await door.write("run.md", `${content}Thé at 4\n`);
-      expect(fs.readFileSync(`${ben.dir}/run.md`)).toEqual(latin1("Caf\xe9 at 9\nTh\xe9 at 4\n"));
+      expect(await door.write("run.md", `${content}Thé at 4\n`)).toEqual({ refused: "encoding" });
+      await door.write("run.md", `${content}Tea at 4\n`);
+      expect(fs.readFileSync(`${ben.dir}/run.md`)).toEqual(latin1("Caf\xe9 at 9\nTea at 4\n"));
     });
   });
 });

@@ -22,7 +22,7 @@ test.each([
     NOTE,
     join(NOTE, raw("\nGr\xfc\xdfe\n")),
     `Neu ✓\n\n${NOTE}`,
-    join(`Neu ✓\n\n${NOTE}`, raw("\nGr\xfc\xdfe\n")),
+    "one side is UTF-8, and the other is not valid UTF-8",
   ],
   [
     "Latin-1 throughout",
@@ -43,9 +43,15 @@ test.each([
     raw(NOTE),
     `Neu ✓\n\n${NOTE}`,
     raw(`${NOTE}\nÜbrigens\n`),
-    join(`Neu ✓\n\n${NOTE}\nÜbrigens\n`),
+    "one side is UTF-8, and the other is not valid UTF-8",
   ],
-  ["a conversion to UTF-16", raw(NOTE), wide(NOTE), raw(`${NOTE}\nÜbrigens\n`), wide(`${NOTE}\nÜbrigens\n`)],
+  [
+    "a conversion to UTF-16",
+    raw(NOTE),
+    wide(NOTE),
+    raw(`${NOTE}\nÜbrigens\n`),
+    "one side is UTF-16, and the other is not valid UTF-8",
+  ],
   [
     "Cyrillic meeting UTF-8",
     PLAIN,
@@ -90,7 +96,7 @@ test("whatever encodings two sides add lines in, a clean merge has every line by
     expect(result).toEqual(join("Above ", top, "\n\n", base, "\nBeneath it ", bottom, "\n"));
   });
   fc.assert(property, { ...RUNS, numRuns: 400 });
-  expect(merged).toBeGreaterThan(200);
+  expect(merged).toBeGreaterThan(150);
 });
 
 test("a conflict of encodings names them, takes no text that could garble one, and ends with either side's bytes", async () => {
@@ -125,10 +131,23 @@ test("a writer is refused what the file cannot hold, and told when a reading may
     expect(reply.warnings).toContainEqual(warning);
   expect((await ana.check({ strict: true })).ok).toBe(true);
 
-  await agent.edit("n.md", "5", "£5");
-  expect(fs.readFileSync("/ana/n.md")).toEqual(raw("---\na: 1\n---\n\x93Quoted\x94 costs \xa35\n"));
+  await agent.edit("n.md", "5", "6");
+  expect(fs.readFileSync("/ana/n.md")).toEqual(raw("---\na: 1\n---\n\x93Quoted\x94 costs 6\n"));
   await agent.write("n.md", "“Quoted” costs 5 €\n");
   expect(ana.read("n.md")).toBe("“Quoted” costs 5 €\n");
+});
+
+test.each([
+  ["a character that Latin-1 has, in a Cyrillic file", raw("\xc4\xe0\n\nPort 80\n"), "80", "80 à 81"],
+  ["the same, in UTF-8 with a stray byte", join("Größe\n\nPort 80\n", raw("\xfc\n")), "80", "80 für alle"],
+  ["the second byte of a Shift JIS character", raw("\x83\x41\x83\x76\x83\x8a\n"), "A", "B"],
+])("an edit does not garble %s", async (_, before, find, replace) => {
+  const { ana, fs } = await team({ "n.md": before });
+  const agent = ana.documents();
+  const { content } = await agent.read("n.md");
+  await expect(agent.edit("n.md", find, replace)).rejects.toMatchObject({ code: "encoding" });
+  await expect(agent.write("n.md", content.replace(find, replace))).rejects.toMatchObject({ code: "encoding" });
+  expect(fs.readFileSync("/ana/n.md")).toEqual(before);
 });
 
 test("a stray byte does not hide the header behind a BOM", async () => {

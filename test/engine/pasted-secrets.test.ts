@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { scanSecrets } from "../../src/guards/secrets/index.js";
+import { formerFindings } from "../../src/guards/secrets/index.js";
 import { states, team } from "../support/team.js";
 import { noise } from "../support/tokens.js";
 
@@ -81,25 +81,48 @@ describe("a credential that a tmem without the rule has shared", () => {
   });
 });
 
-describe("a false alarm of the team's rules", () => {
+describe("a text that the first secret rules took for a password", () => {
   const text = `Image: docker://alpine:3.20@sha256:${noise(64, 1, "0123456789abcdef")}\nCI: ${["postgres://ci", "ci@db/app"].join(":")}\n`;
 
-  test("is shared with the allowances that a tmem which raises it needs", async () => {
+  const rulesOf = async (plain) => JSON.parse((await plain.files())[".tmem-meta/manifest.json"]).policy.secretRules;
+
+  test("is shared without an allowance, and raises the team's rules once", async () => {
     const { ana, ben, plain } = await team({ "a.md": "A\n" });
-    expect(states(await ana.share({ "ci.md": text }))).toEqual({ "ci.md": "local-only" });
-    const allowances = Object.entries(await plain.files()).filter(([path]) => path.startsWith(".tmem-meta/allow/"));
-    expect(allowances.map(([, json]) => JSON.parse(json).fingerprint).sort()).toEqual(
-      scanSecrets(text, "team")
-        .map(({ fingerprint }) => fingerprint)
-        .sort(),
-    );
-    expect(allowances).toHaveLength(2);
+    const report = await ana.share({ "ci.md": text });
+    expect([states(report), warnings(report)]).toEqual([
+      { "ci.md": "local-only" },
+      [["secret-rules-raised", undefined]],
+    ]);
+    expect(await rulesOf(plain)).toBe(2);
+    expect(Object.keys(await plain.files()).filter((path) => path.startsWith(".tmem-meta/allow/"))).toEqual([]);
     expect(states(await ben.sync())).toEqual({ "ci.md": "remote-only" });
+    expect(warnings(await ben.share({ "cd.md": text }))).toEqual([]);
   });
 
-  test("is rejected without them, as that tmem would", async () => {
-    const { ben, plain } = await team({ "a.md": "A\n" });
-    await plain.commit({ "ci.md": text });
-    expect(states(await ben.sync())).toEqual({ "ci.md": "rejected-secret" });
+  test("raises them when it travels as one side of a conflict", async () => {
+    const { ana, ben, plain } = await team({ "ci.md": "Image: none\n" });
+    await ana.share({ "ci.md": "Image: debian\n" });
+    expect(states(await ben.share({ "ci.md": text }))).toEqual({ "ci.md": "both-changed" });
+    expect(await rulesOf(plain)).toBe(2);
   });
+
+  test("raises nothing where the team has allowed it", async () => {
+    const { ana, plain } = await team({ "a.md": "A\n" });
+    const allowances = formerFindings(Buffer.from(text)).map(({ rule, fingerprint }, i) => [
+      `.tmem-meta/allow/${i}.json`,
+      JSON.stringify({ path: "ci.md", rule, fingerprint }),
+    ]);
+    await plain.commit({ "ci.md": text, ...Object.fromEntries(allowances) });
+    await ana.sync();
+    expect(states(await ana.share({ "ci.md": `${text}\nMore.\n` }))).toEqual({ "ci.md": "local-only" });
+    expect(await rulesOf(plain)).toBe(1);
+  });
+});
+
+test("a team with later secret rules stops this tmem", async () => {
+  const { ana, plain } = await team({ "a.md": "A\n" });
+  const manifest = JSON.parse((await plain.files())[".tmem-meta/manifest.json"]);
+  manifest.policy.secretRules = 3;
+  await plain.commit({ ".tmem-meta/manifest.json": JSON.stringify(manifest) });
+  await expect(ana.sync()).rejects.toMatchObject({ code: "newer-format" });
 });

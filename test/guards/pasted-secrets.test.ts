@@ -5,7 +5,6 @@ import { fakeToken, noise } from "../support/tokens.js";
 const base64 = (text) => Buffer.from(text).toString("base64");
 const HEX = "0123456789abcdef";
 const uuid = (seed) => noise(32, seed, HEX).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-const refused = (text) => scanSecrets(text).filter(({ kind }) => kind !== "harmless");
 
 /** `§` is where the value goes. */
 const PLACES = [
@@ -121,7 +120,7 @@ describe.each(PLACES)("%j", (place) => {
     for (const value of [noise(24, 1), noise(44, 2), noise(32, 3, HEX), uuid(4)]) {
       const text = `# Notes\n\n${place.replace("§", value)}\n`;
       expect(
-        refused(text).map((finding) => finding.line),
+        scanSecrets(text).map((finding) => finding.line),
         value,
       ).toEqual([line]);
       expect(scanSecrets(text, "team")).toEqual([]);
@@ -138,7 +137,7 @@ describe.each(PLACES)("%j", (place) => {
       "changeme123",
     ];
     for (const value of [...placeholders, "YOUR_API_KEY_HERE", "your-oauth2-token", `${noise(12)}...`, "REDACTED"])
-      expect(refused(place.replace("§", value)), value).toEqual([]);
+      expect(scanSecrets(place.replace("§", value)), value).toEqual([]);
   });
 });
 
@@ -154,7 +153,7 @@ test.each([
 ])("%s of %i characters is nearly always found", (_, length, alphabet, share) => {
   const found = Array.from(
     { length: 500 },
-    (_, seed) => refused(`DB_PASSWORD=${noise(length, seed, alphabet)}`).length,
+    (_, seed) => scanSecrets(`DB_PASSWORD=${noise(length, seed, alphabet)}`).length,
   );
   expect(found.filter(Boolean).length / found.length).toBeGreaterThanOrEqual(share);
 });
@@ -167,7 +166,7 @@ test.each([
   `password = ${["Winter", "2031", "!"].join("")}`,
   `API_TOKEN=acme_production_readonly_${noise(20)}`,
 ])("%j is a secret", (text) => {
-  expect(refused(text)).toHaveLength(1);
+  expect(scanSecrets(text)).toHaveLength(1);
 });
 
 const [sha1, sha256] = [noise(40, 1, HEX), noise(64, 1, HEX)];
@@ -227,7 +226,7 @@ test.each([
   "Passwort: Zugangsverwaltungssystem",
   "PASS: TestE2E_K8sV1Beta2",
 ])("%j is no secret", (text) => {
-  expect(refused(text)).toEqual([]);
+  expect(scanSecrets(text)).toEqual([]);
 });
 
 test("a provider's token in such a place is one finding", () => {
@@ -252,5 +251,5 @@ test.each([
   "auth: a1b2c3d4 / ",
 ])("a password is found after 256 KiB of %j", (unit) => {
   const text = `${unit.repeat(2 ** 18 / unit.length)}\n\n.\nDB_PASSWORD=${noise(20)}`;
-  expect(refused(text).at(-1)).toMatchObject({ rule: "named-credential", line: text.split("\n").length });
+  expect(scanSecrets(text).at(-1)).toMatchObject({ rule: "named-credential", line: text.split("\n").length });
 });

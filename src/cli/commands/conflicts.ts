@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { badUsage } from "../../core/errors.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import type { Cli } from "../cli.js";
 import { command, MESSAGE_FLAG, switchFlag, textFlag } from "../command.js";
+import { readInput } from "../input.js";
 
 /** An id stays as it is, even when typed in a subfolder. */
 function targetOf(cli: Cli, workspace: Workspace, typed: string): string {
@@ -56,7 +56,7 @@ const resolve = command({
     const target = typed && targetOf(cli, workspace, typed);
     const [take] = sides;
     if (target && (take || file !== undefined)) {
-      const resolution = take ? { take } : { content: readFileSync(file === "-" ? 0 : (file as string)) };
+      const resolution = take ? { take } : { content: await readInput(file as string) };
       return cli.report(await workspace.resolve(target, { ...resolution, message }), "resolve");
     }
     const { guide, resolveInEditor } = await import("../guided.js");

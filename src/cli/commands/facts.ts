@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { unicodeTextOf } from "../../core/encoding.js";
 import { badUsage, TmemError } from "../../core/errors.js";
 import type { NewFact } from "../../core/types.generated.js";
@@ -7,7 +6,11 @@ import type { Facts } from "../../index.js";
 import { splitLines } from "../../markdown/lines.js";
 import type { Cli } from "../cli.js";
 import { command, switchFlag, textFlag } from "../command.js";
+import { inputName, readInput } from "../input.js";
 import { formatFacts, formatRecalled, formatStats, formatStored } from "../print/facts.js";
+
+/** Room for ten thousand facts with long vectors. */
+const MAX_BATCH_MIB = 256;
 
 const listFlag = (describe: string, alias?: string) => ({ ...textFlag(describe, alias), array: true as const });
 const TAG_FLAG = { tag: listFlag("Only what has this tag; repeat it for any of several", "tags") };
@@ -53,8 +56,8 @@ const add = command({
   async run({ text, batch, ...flags }, cli) {
     if ((text === undefined) === (batch === undefined))
       throw badUsage("Give either a fact or --batch.", 'tmem add "Auth uses JWT with RS256"');
-    const read = (file: string): string =>
-      unicodeTextOf(readFileSync(file === "-" ? 0 : file), file === "-" ? "The input" : file);
+    const read = async (file: string): Promise<string> =>
+      unicodeTextOf(await readInput(file, MAX_BATCH_MIB, "Split it, and add each part by itself."), inputName(file));
     const defaults = {
       source: flags.source,
       tags: tagsOf(flags.tag),
@@ -66,10 +69,10 @@ const add = command({
     const facts = await factsOf(cli);
     const given =
       text === undefined
-        ? splitLines(read(batch as string)).flatMap((line, i) =>
+        ? splitLines(await read(batch as string)).flatMap((line, i) =>
             line.trim() === "" ? [] : [jsonOf(`Line ${i + 1}`, line, BATCH_FORMAT) as NewFact],
           )
-        : [{ text: text === "-" ? read(text) : text }];
+        : [{ text: text === "-" ? await read(text) : text }];
     const result = await facts.store({ entries: given.map((entry) => ({ ...defaults, ...entry })) });
     return cli.print(result, () =>
       cli.args.quiet && result.conflicts.length === 0 ? [] : formatStored(result, cli.style),

@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
-import { encode, textOf } from "../../core/encoding.js";
+import { textOf } from "../../core/encoding.js";
 import { writeAtomically } from "../../core/files.js";
 import { count } from "../../core/words.js";
 import { loadTextMerge } from "../../workspace/door-helpers.js";
 import { command, switchFlag, textFlag } from "../command.js";
+import { readInput } from "../input.js";
 import { block, inline } from "../terminal.js";
 
 export const MERGE_FILE = command({
@@ -17,14 +18,14 @@ export const MERGE_FILE = command({
   },
   examples: [["merge-file -p mine.md base.md theirs.md", "Exits 1, with markers, on a conflict"]],
   async run({ ours, base, theirs, stdout, L: given = [] }, cli) {
-    const { mergeBytes, withMarkers } = await loadTextMerge();
+    const { markedBytes, mergeBytes } = await loadTextMerge();
     const result = mergeBytes({
-      ours: fs.readFileSync(ours),
-      base: fs.readFileSync(base),
-      theirs: fs.readFileSync(theirs),
+      ours: await readInput(ours),
+      base: await readInput(base),
+      theirs: await readInput(theirs),
     });
     const labels = { ours: given[0] ?? ours, base: given[1] ?? base, theirs: given[2] ?? theirs };
-    const bytes = result.clean ? result.bytes : encode(withMarkers(result, labels).text, result.encoding);
+    const bytes = result.clean ? result.bytes : markedBytes(result, labels).bytes;
     const text = textOf(bytes);
     const conflicts = result.chunks.filter(({ kind }) => kind === "disputed").length;
 

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { badUsage } from "../../core/errors.js";
 import type { TrustList, Verification } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import { command, switchFlag, textFlag } from "../command.js";
+import { readInput } from "../input.js";
 import { inline, type Style } from "../terminal.js";
 
 const USAGES = new Map([
@@ -42,8 +42,8 @@ const trust = command({
     if ([who, key].filter((word) => word !== undefined).length !== words.length || (off && action !== "require"))
       throw badUsage("Those are not the action's arguments.", `Use: ${["tmem trust", action, ...words].join(" ")}`);
     const keys = (await cli.workspace()).trust();
-    const act = (): Promise<TrustList> => {
-      if (action === "add") return keys.add(who ?? "", readFileSync(key ?? "", "utf8"));
+    const act = async (): Promise<TrustList> => {
+      if (action === "add") return keys.add(who ?? "", String(await readInput(key ?? "", 1)));
       if (action === "remove") return keys.remove(who ?? "");
       return action === "require" ? keys.require(!off) : keys.list();
     };

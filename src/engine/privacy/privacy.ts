@@ -90,7 +90,9 @@ export class Privacy {
         shared.push(standIn);
       }
     }
-    return kept.length === 0 ? null : { raw, personal: false, shared: encode(joinLines(shared), encoding), kept };
+    return kept.length === 0
+      ? null
+      : { raw, personal: false, shared: encode(joinLines(shared), { ...encoding, original: undefined }), kept };
   }
 
   /**
@@ -152,5 +154,5 @@ export function withKeptLines({ raw, shared, kept }: LocalText & { personal: fal
   }));
   const old = decode(shared);
   const text = reinsert(lines, view(old.text, old.encoding), next ? view(file.text, file.encoding) : "");
-  return encode(text, isWide ? file.encoding : { ...file.encoding, charset: "latin1" });
+  return encode(text, isWide ? file.encoding : { charset: "latin1", bom: file.encoding.bom });
 }

@@ -59,12 +59,11 @@ function revisionOf(session: Session, { ours, path }: ConflictRecord): string {
 }
 
 async function mark(session: Session, record: ConflictRecord): Promise<{ bytes: Buffer; markerSize: number }> {
-  const { mergeBytes, withMarkers } = await import("../../merge/text/index.js");
+  const { markedBytes, mergeBytes } = await import("../../merge/text/index.js");
   const result = mergeBytes(await versionsOf(session, record), { stampKeys: session.settings["merge.stampKeys"] });
   const { ours, theirs } = (await creditsOf(session, [record]))(record);
   const labels = { ours: `ours (${ours.name})`, base: "base", theirs: `theirs (${theirs.name})` };
-  const { text, markerSize } = withMarkers(result, labels);
-  return { bytes: encode(text, result.encoding), markerSize };
+  return markedBytes(result, labels);
 }
 
 export function markConflict(context: WorkspaceContext, target: string): Promise<MarkedConflict> {
@@ -166,7 +165,6 @@ function put(session: Session, draft: Draft, path: string, bytes: Uint8Array | n
       rejection,
       "Correct the text, and resolve again with --file or --edit.",
     );
-  if (bytes) draft.allowFalseAlarms(path, Buffer.from(bytes));
   const obstacle = bytes && draft.obstacleTo(path);
   // Choosing a file over a folder, or the reverse, is what this resolution decides.
   if (obstacle?.rule === "file-folder-clash") draft.tree.set(obstacle.path, null);

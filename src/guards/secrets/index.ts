@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import { PLACE_RULES } from "./places.js";
 import { mayHoldSecret } from "./prefilter.js";
 import { readingsOf } from "./readings.js";
-import { RULES, type Rule, type Stretch } from "./rules.js";
+import { FORMER_RULE, RULES, type Rule, type Stretch } from "./rules.js";
 
 /**
- * Team policy records this, and a tmem with a lower number stops syncing. It stands for `RULES`, by which every clone
- * must reject the same incoming entries. `PLACE_RULES` bind only the writer, so they can change without it.
+ * The version of `RULES`, by which every clone must reject the same incoming entries. A tmem stops syncing when team
+ * policy has a higher one. `PLACE_RULES` bind only the writer, so they can change without it.
  */
-export const SECRET_RULES_VERSION = 1;
+export const SECRET_RULES_VERSION = 2;
 
 export interface Finding {
   rule: string;
@@ -16,8 +16,8 @@ export interface Finding {
   line: number;
   /** SHA-256 of the rule and the matched text: it names a finding without repeating it, wherever it moves. */
   fingerprint: string;
-  /** `place`: only a writer's rule finds it. `harmless`: a known false alarm of the team's rules. */
-  kind?: "place" | "harmless";
+  /** `place`: only a writer's rule finds it. */
+  kind?: "place";
 }
 
 /** `team`: the rules for what comes in or is stored. `all`: also those for text that is written here. */
@@ -37,6 +37,13 @@ export function scanSecrets(input: Uint8Array | string, rules: RuleSet = "all"):
   return findings.sort((a, b) => a.line - b.line);
 }
 
+/** What version 1 of the team's rules took for secrets, and the present one does not. */
+export function formerFindings(bytes: Buffer): Finding[] {
+  // They are all logins in URLs.
+  if (!bytes.includes("@")) return [];
+  return readingsOf(bytes).flatMap((text) => scan(text, [FORMER_RULE]).map(({ finding }) => finding));
+}
+
 interface Match extends Stretch {
   finding: Finding;
 }
@@ -46,7 +53,7 @@ const MAX_REREAD = 80;
 function scan(text: string, rules: readonly Rule[]): Match[] {
   const matches: Match[] = [];
   const searched = new Map<Rule["where"], Stretch[]>();
-  for (const { name, pattern, where, confirm, isHarmless } of rules) {
+  for (const { name, pattern, where, confirm } of rules) {
     const stretches = searched.get(where) ?? where?.(text) ?? [{ start: 0, end: text.length }];
     searched.set(where, stretches);
     const lineAt = lineCounter(text);
@@ -65,7 +72,7 @@ function scan(text: string, rules: readonly Rule[]): Match[] {
         const finding: Finding =
           rules === PLACE_RULES
             ? { rule: name, line: lineAt(start + valueOffset(match, secret)), fingerprint, kind: "place" }
-            : { rule: name, line: lineAt(start), fingerprint, ...(isHarmless?.(match) && { kind: "harmless" }) };
+            : { rule: name, line: lineAt(start), fingerprint };
         matches.push({ finding, start, end: start + match[0].length });
       }
     }
@@ -82,7 +89,7 @@ function valueOffset([text]: RegExpExecArray, secret: string): number {
 function apart(matches: Match[], taken: Match[], length: number): Match[] {
   if (matches.length === 0) return matches;
   const isTaken = new Uint8Array(length);
-  for (const { finding, start, end } of taken) if (!finding.kind) isTaken.fill(1, start, end);
+  for (const { start, end } of taken) isTaken.fill(1, start, end);
   return matches.filter(({ start, end }) => {
     const isFree = !isTaken.subarray(start, end).includes(1);
     if (isFree) isTaken.fill(1, start, end);

@@ -20,8 +20,6 @@ export interface Rule {
   confirm(match: RegExpExecArray): string | undefined;
   /** The parts of a text that are worth the search, in order; by default all of it. */
   where?(text: string): Stretch[];
-  /** Knows a false alarm that `confirm` must go on raising, since the team's rules cannot change. */
-  isHarmless?(match: RegExpExecArray): boolean;
 }
 
 /** A provider's prefix, then a random body in the first group. */
@@ -81,19 +79,25 @@ export const TOKEN_RULES: readonly Rule[] = [
   { name: "jwt", pattern: /eyJ[\w.-]{30,}/g, confirm: confirmJwt },
 ];
 
+function urlPassword(counts: (match: RegExpExecArray) => boolean): Rule {
+  return {
+    name: "url-password",
+    pattern: /:\/\/([^\s:/"`<>]{0,128}):([^\s/"`<>]{1,256})@([\w[${<][\w.-]{0,255})/g,
+    confirm: (match) => (counts(match) ? confirmUrlPassword(match) : undefined),
+  };
+}
+
 export const PHRASE_RULES: readonly Rule[] = [
   {
     name: "private-key",
     pattern: /BEGIN (?:[A-Z0-9]{2,12} ){0,2}PRIVATE KEY|Private-Lines: \d/g,
     confirm: confirmPrivateKey,
   },
-  {
-    name: "url-password",
-    pattern: /:\/\/([^\s:/"`<>]{0,128}):([^\s/"`<>]{1,256})@([\w[${<][\w.-]{0,255})/g,
-    confirm: confirmUrlPassword,
-    isHarmless: isHarmlessLogin,
-  },
+  urlPassword((match) => !isHarmlessLogin(match)),
 ];
+
+/** Finds the logins that version 1 of the rules refused, and version 2 passes. */
+export const FORMER_RULE: Rule = urlPassword(isHarmlessLogin);
 
 /** The team's rules: see SECRET_RULES_VERSION before changing what they find. */
 export const RULES: readonly Rule[] = [...TOKEN_RULES, ...PHRASE_RULES];

@@ -1,10 +1,11 @@
-import { asBuffer, decode, type Encoding, encode } from "../../core/encoding.js";
+import { asBuffer, asLatin1, canEncode, decode, type Encoding, encode, UTF8 } from "../../core/encoding.js";
 import { headOf } from "../../markdown/frontmatter.js";
 import { toChunks } from "./chunks.js";
 import { matchEncoding, unspell } from "./conventions.js";
-import { isGarbled, readAlike } from "./encodings.js";
+import { readAlike } from "./encodings.js";
 import { mergeFrontmatter } from "./frontmatter.js";
 import { type Document, parseDocument } from "./lines.js";
+import { withMarkers } from "./markers.js";
 import { followMoves } from "./moves.js";
 import { mergePassages } from "./passages.js";
 import { review } from "./review.js";
@@ -87,17 +88,25 @@ export function mergeBytes(
     const { text, encoding } = decode(bytes);
     return { clean: true, text, chunks: [{ kind: "agreed", text }], bytes, encoding };
   }
-  const { texts, encoding, clash, isBytes } = readAlike(versions);
-  const result = mergeText(texts, options);
-  // A binary version that is taken whole must come back as the bytes that it was.
-  const taken = result.text.includes("\0")
-    ? SIDES.find((side) => texts[side] === result.text && (!result.clean || texts[side] !== texts.base))
-    : undefined;
-  const bytes = taken ? versions[taken] : encode(result.text, encoding);
-  if (!isBytes || !isGarbled(bytes, versions))
-    return { ...result, bytes, encoding, ...(clash && !result.clean && { reason: clash }) };
+  const { texts, encoding, clash } = readAlike(versions);
+  const isBinary = Object.values(texts).some((text) => text.includes("\0"));
+  const result = clash || isBinary ? undefined : mergeText(texts, options);
+  if (result && canEncode(result.text, encoding)) return { ...result, bytes: encode(result.text, encoding), encoding };
+
   const { take = "ours" } = options;
   const chunks: MergeChunk[] = [{ kind: "disputed", ...texts, line: 1 }];
-  const kept = take === "both" ? { text: result.text, bytes } : { text: texts[take], bytes: versions[take] };
-  return { clean: false, chunks, ...kept, encoding, reason: clash ?? "it is not valid UTF-8" };
+  const text = decide(chunks, take);
+  const bytes = take === "both" ? encode(text, encoding) : versions[take];
+  return { clean: false, chunks, text, bytes, encoding, reason: clash ?? (result && "it is not valid UTF-8") };
+}
+
+/** The file with markers around each dispute. A label is UTF-8 even among bytes that are not, since it is deleted with its marker. */
+export function markedBytes(
+  result: MergeResult & { encoding: Encoding },
+  labels: Versions<string>,
+): { bytes: Buffer; markerSize: number } {
+  const { charset, bom } = result.encoding;
+  const spelt = mapVersions(labels, (text) => (charset === "latin1" ? asLatin1({ text, encoding: UTF8 }) : text));
+  const { text, markerSize } = withMarkers(result, spelt);
+  return { bytes: encode(text, { charset, bom }), markerSize };
 }

@@ -41,17 +41,15 @@ describe("bytes", () => {
     { charset: "utf16le", bom: true },
     { charset: "utf16be", bom: true },
     { charset: "utf8", bom: true },
-    latin1,
   ])("$charset, adopted or dropped", (encoding) => {
     const adopted = { clean: true, bytes: encode(edited, encoding), encoding };
     expect(merged(encode(base, UTF8), encode(base, encoding), encode(edited, UTF8))).toEqual(adopted);
     const dropped = { clean: true, bytes: encode(edited, UTF8), encoding: UTF8 };
     expect(merged(encode(base, encoding), encode(edited, encoding), encode(base, UTF8))).toEqual(dropped);
   });
-  test("text that Latin-1 cannot hold stays UTF-8", () => {
-    const text = `${base}- 東京\n`;
-    const expected = { clean: true, bytes: encode(text, UTF8), encoding: UTF8 };
-    expect(merged(encode(base, UTF8), encode(base, latin1), encode(text, UTF8))).toEqual(expected);
+  test("a file that is not Unicode is never converted", () => {
+    const [old, utf8] = [encode(base, latin1), encode(edited, UTF8)];
+    expect(merged(encode(base, UTF8), old, utf8)).toMatchObject({ clean: false, bytes: old });
   });
   test("binary content changed on both sides is one conflict", () => {
     const [base, ours, theirs] = [
