@@ -46,7 +46,13 @@ export class Cli {
   }
 
   get options(): WorkspaceOptions {
-    return { hosted: this.args.hosted, interactive: this.canPrompt, onProgress: (text) => this.progress(text) };
+    const onProgress = (text: string): void => this.progress(text);
+    return {
+      hosted: this.args.hosted,
+      interactive: this.canPrompt,
+      onProgress,
+      checkout: ifPossible(() => process.cwd()),
+    };
   }
 
   async workspace(options: WorkspaceOptions = {}): Promise<Workspace> {

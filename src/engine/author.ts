@@ -8,13 +8,11 @@ import { STORE_DIR } from "../git/store.js";
 
 const KEYS = "^(user\\.(name|email|signingkey)|gpg\\.(format|ssh\\.program)|commit\\.gpgsign)$";
 
-/** What git's settings say about who commits and how they sign, as seen from `cwd`. */
-export function readGitConfig(env: Env, cwd: string | undefined): Record<string, string> {
+/** What a quick, local git command prints. Empty without git. */
+export function askGit(env: Env, cwd: string | undefined, args: string[]): string {
   const git = findProgram("git", env);
-  if (!git) return {};
-  // The store's config holds what a code repository sets for itself, when the workspace is outside it.
-  const own = cwd ? ["-c", `include.path=${join(cwd, STORE_DIR, "config")}`] : [];
-  const { stdout } = spawnSync(git, [...own, "config", "-z", "--get-regexp", KEYS], {
+  if (!git) return "";
+  const { stdout } = spawnSync(git, args, {
     cwd,
     // A calling hook's GIT_DIR is relative to another folder.
     env: { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined },
@@ -23,7 +21,15 @@ export function readGitConfig(env: Env, cwd: string | undefined): Record<string,
     // A background sync has no console, so Windows would open one for git.
     windowsHide: true,
   });
-  const rows = [...(stdout ?? "").matchAll(/([^\n\0]+)\n([^\0]*)/g)];
+  return stdout ?? "";
+}
+
+/** What git's settings say about who commits and how they sign, as seen from `cwd`. */
+export function readGitConfig(env: Env, cwd: string | undefined): Record<string, string> {
+  // The store's config holds what a code repository sets for itself, when the workspace is outside it.
+  const own = cwd ? ["-c", `include.path=${join(cwd, STORE_DIR, "config")}`] : [];
+  const stdout = askGit(env, cwd, [...own, "config", "-z", "--get-regexp", KEYS]);
+  const rows = [...stdout.matchAll(/([^\n\0]+)\n([^\0]*)/g)];
   return Object.fromEntries(rows.map(([, key, value]) => [key, value]));
 }
 

@@ -31,6 +31,12 @@ export interface WorkspaceOptions {
   interactive?: boolean;
   /** Told what is going on during long work. */
   onProgress?: (text: string) => void;
+  /** @internal When a hook must have answered, as `Date.now()` counts. No lock is waited for beyond it. */
+  until?: number;
+  /** @internal Once this is aborted, work that has not yet got its lock does not begin. */
+  cancellation?: () => AbortSignal | undefined;
+  /** @internal A folder of the code checkout that the work is about. */
+  checkout?: string;
   /** @internal Makes the ids of new workspaces and scopes, so that a simulation can repeat itself. */
   randomId?: () => string;
 }
@@ -59,6 +65,10 @@ export class WorkspaceContext {
     this.env = options.env ?? process.env;
     this.onRealDisk = this.fs.lstatSync === nodeFs.lstatSync;
     this.knownAuthor = options.author;
+  }
+
+  with(options: WorkspaceOptions): WorkspaceContext {
+    return new WorkspaceContext(this.dir, { ...this.options, ...options }, this.hooks);
   }
 
   get author(): Person {
@@ -129,12 +139,17 @@ export class WorkspaceContext {
   }
 
   /** "folder" guards the store and the entries; "remote" is held across the network, so that readers need not wait. */
-  lock(name: "folder" | "remote", settings: Settings): Promise<() => void> {
-    return acquire(
-      this.fs,
-      join(this.storeDir, "locks", name),
-      (settings["lock.timeout"] ?? DEFAULT_TIMEOUTS["lock.timeout"]) * 1000,
-    );
+  async lock(name: "folder" | "remote", settings: Settings): Promise<() => void> {
+    const { until = Number.POSITIVE_INFINITY, cancellation } = this.options;
+    const waitMs = (settings["lock.timeout"] ?? DEFAULT_TIMEOUTS["lock.timeout"]) * 1000;
+    const unlock = await acquire(this.fs, this.lockDir(name), Math.min(waitMs, until - Date.now()));
+    if (cancellation?.()?.aborted) unlock();
+    cancellation?.()?.throwIfAborted();
+    return unlock;
+  }
+
+  lockDir(name: string): string {
+    return join(this.storeDir, "locks", name);
   }
 }
 

@@ -24,7 +24,7 @@ const linesOf = (text: string): string[] => splitLines(text).map((line) => line.
 
 /** Where the owner's side stood at its path: a parent of the commit that moved it into the record. */
 function startOfOurs(
-  { objects, head }: Reader,
+  { objects, head }: Pick<Reader, "objects" | "head">,
   { id, path, ours }: ConflictRecord,
 ): [ObjectId | undefined, Commit | null] {
   const noted = lastChangeTo(objects, head, sidePath(id, ours ? "ours" : "base"));
@@ -44,8 +44,14 @@ function firstWith({ objects }: Reader, start: ObjectId, path: string, passes: (
   return commit;
 }
 
-async function findWriters(reader: Reader, record: ConflictRecord, theirs: Version): Promise<(Commit | null)[]> {
-  const { objects, guards, head, settings } = reader;
+/** The commits that brought our side and theirs, for a conflict that is open at `head`. */
+export async function findWriters(
+  reader: Reader,
+  record: ConflictRecord,
+  theirs: Version,
+  head = reader.head,
+): Promise<(Commit | null)[]> {
+  const { objects, guards, settings } = reader;
   const { mergeText } = await import("../merge/text/index.js");
   const read = (version: Version): string =>
     version && !guards.checkSize(objects.sizeOf(version)) ? textOf(objects.blob(version)) : "";
@@ -69,7 +75,7 @@ async function findWriters(reader: Reader, record: ConflictRecord, theirs: Versi
       return added ? lines.has(added) : !!removed && !lines.has(removed) && !lines.has(addedBy(otherSide(side)));
     });
   };
-  const [start, noted] = startOfOurs(reader, record);
+  const [start, noted] = startOfOurs({ objects, head }, record);
   return [start ? writerOf("ours", start) : noted, writerOf("theirs", head)];
 }
 

@@ -7,6 +7,7 @@ import { putRecord, readRecords } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
 import { deriveId } from "../model/objects.js";
 import { deletionsFirst } from "../model/tree-diff.js";
+import { codeStateOf } from "./code-checkout.js";
 import { findOwnEdits } from "./enclosing/checkouts.js";
 import { applyHolds, type HoldOptions } from "./holds/local.js";
 import { type LocalEdit, rejectLocal } from "./local-edits.js";
@@ -74,7 +75,15 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   if (draft.tree.write() !== before || rejections.length > 0 || confirmed.length > 0) {
     await session.beforeCommit(draft.tree, options.judged);
     const notes = [...notesOn(outcomes), ...rejections];
-    session.commit(draft.tree, { op, message: message || summarize(outcomes, confirmed), agent, notes, confirmed });
+    const code = session.dryRun ? undefined : codeStateOf(session);
+    session.commit(draft.tree, {
+      op,
+      message: message || summarize(outcomes, confirmed),
+      agent,
+      notes,
+      confirmed,
+      code,
+    });
   }
   return taken;
 }

@@ -1,5 +1,6 @@
 import { type CallToolResult, CLIENT_INFO_META_KEY, type Implementation, Server } from "@modelcontextprotocol/server";
 import { Ajv } from "ajv";
+import { ledgerName } from "../core/agent-names.js";
 import { badUsage } from "../core/errors.js";
 import { problemOf } from "../core/json.js";
 import { toProblem } from "../core/problem.js";
@@ -7,6 +8,7 @@ import { schemaOf } from "../core/request.js";
 import { VERSION } from "../core/version.js";
 import type { AgentView, Workspace } from "../index.js";
 import { escapeAll, shownError } from "../workspace/door-helpers.js";
+import { coreOf } from "./core-tools.js";
 import { roomFor } from "./pages.js";
 import { SyncWarnings } from "./sync-warnings.js";
 import { annotationsOf, outputSchemaOf, type Tool } from "./tool.js";
@@ -19,6 +21,8 @@ After a reply with contentDivergence, or a 409, read the entry again. Never stor
 
 export interface ServerOptions {
   readOnly?: boolean;
+  /** Defaults to "all". */
+  tools?: "core" | "all";
   /** Called after each tool that changed something. */
   onWrite?: () => void;
   /** A pull that began with the server, for which reads wait a moment. */
@@ -49,23 +53,31 @@ export function createServer(
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   const ajv = new Ajv();
-  const schemas = new Map(TOOLS.map((tool) => [tool, schemaOf(tool.request)]));
+  const schemas = new Map(TOOLS.map(({ name, request }) => [name, schemaOf(request)]));
+  const tools = options.tools === "core" ? coreOf(TOOLS) : TOOLS;
   const warnings = new SyncWarnings(workspace, options.firstPull);
   let view: AgentView | undefined;
+  /** Of the call that has its turn in the queue. */
+  let cancellation: AbortSignal | undefined;
 
   const offered = (): Tool[] => {
     const { hosted } = view ?? workspace.agentView();
-    return TOOLS.filter(({ effect, notHosted }) => (effect === "reads" || !options.readOnly) && !(notHosted && hosted));
+    return tools.filter(({ effect, notHosted }) => (effect === "reads" || !options.readOnly) && !(notHosted && hosted));
   };
 
   const run = (name: string, args: unknown, client: string, pulling: boolean): Promise<object> => {
     const tool = offered().find((candidate) => candidate.name === name);
     if (!tool) throw badUsage(`This server has no tool ${name}.`, "List its tools to see which there are.");
-    const validate = ajv.compile(schemas.get(tool) as object);
+    const validate = ajv.compile(schemas.get(name) as object);
     if (!validate(args))
       throw badUsage(`The arguments are not valid: ${problemOf(validate)}.`, `See the input schema of ${name}.`);
-    view ??= workspace.agentView(client);
-    return tool.run(args, view, { room: roomFor(client), pulling });
+    const agent = ledgerName(client);
+    view ??= workspace.with({ cancellation: () => cancellation }).agentView(agent);
+    // A sync runs beside later calls, and must not end when one of those is cancelled.
+    return tool.run(args, tool.effect === "shares" ? workspace.agentView(agent) : view, {
+      room: roomFor(client),
+      pulling,
+    });
   };
 
   const call = async (name: string, args: unknown, client: string): Promise<CallToolResult> => {
@@ -92,7 +104,11 @@ export function createServer(
     // Since the revision of 2026-07-28 a client names itself in each request, and before it once.
     const named = (mcpReq.envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY];
     const client = (named ?? server.getClientVersion())?.name || "mcp";
-    const result = queue.then(() => call(params.name, params.arguments ?? {}, client));
+    const result = queue.then(() => {
+      cancellation = mcpReq.signal;
+      // The SDK sends no reply to a cancelled request.
+      return cancellation.aborted ? reply({}) : call(params.name, params.arguments ?? {}, client);
+    });
     if (effectOf(params.name) !== "shares") queue = result;
     all = Promise.all([all, result]).then(() => {});
     return result;

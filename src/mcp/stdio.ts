@@ -6,10 +6,9 @@ import { startAutoSync } from "../workspace/door-helpers.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { armLastSync } from "./last-sync.js";
 import { readMessages } from "./messages.js";
-import { createServer } from "./server.js";
+import { createServer, type ServerOptions } from "./server.js";
 
-export interface StdioOptions {
-  readOnly?: boolean;
+export interface StdioOptions extends Pick<ServerOptions, "readOnly" | "tools"> {
   /** Pulls at start and shares after writes, in the background. */
   sync?: boolean;
   /** Takes lines for stderr: stdout is the protocol's alone. */
@@ -17,7 +16,7 @@ export interface StdioOptions {
 }
 
 /** Serves until the client hangs up or a signal comes, then finishes what is under way and shares what is unsent. */
-export async function serveStdio(workspace: Workspace, { readOnly, sync, log }: StdioOptions): Promise<void> {
+export async function serveStdio(workspace: Workspace, { sync, log, ...offer }: StdioOptions): Promise<void> {
   // One of these runs beside every agent, all day. Left alone, V8 lets garbage grow to four times what is in use.
   setFlagsFromString("--heap-growing-percent=25");
   const onError = ({ message, hint }: { message: string; hint: string }): void => log(`tmem: ${message} ${hint}`);
@@ -46,7 +45,7 @@ export async function serveStdio(workspace: Workspace, { readOnly, sync, log }: 
   // The SDK tells the protocol's revision from the first message. It asks again if the client falls back to an older one.
   const connection = serve(
     () => {
-      const made = createServer(workspace, { readOnly, onWrite, firstPull: auto?.first });
+      const made = createServer(workspace, { ...offer, onWrite, firstPull: auto?.first });
       idle = made.idle;
       return made.server;
     },

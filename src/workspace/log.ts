@@ -1,3 +1,4 @@
+import { isSameAgent } from "../core/agent-names.js";
 import { badUsage } from "../core/errors.js";
 import { parseTime } from "../core/times.js";
 import type { LedgerCommit, LedgerEntry, Log, LogRequest } from "../core/types.generated.js";
@@ -48,7 +49,7 @@ function signatureOf(reader: Reader, { id }: Commit): Pick<LedgerCommit, "signer
 }
 
 async function present(reader: Reader, commit: Commit, rows: Row[], withPatch: boolean): Promise<LedgerCommit> {
-  const { op, message } = parseMessage(commit.message);
+  const { op, message, code } = parseMessage(commit.message);
   const entries: LedgerEntry[] = [];
   for (const { entry, change } of rows) {
     const { state, conflict, rule, choice } = entry;
@@ -68,6 +69,7 @@ async function present(reader: Reader, commit: Commit, rows: Row[], withPatch: b
     ...attributionOf(commit),
     ...signatureOf(reader, commit),
     op,
+    ...(code && { code: { branch: code.branch && maskSecrets(code.branch), commit: code.commit } }),
     message: maskSecrets(message),
     entries: entries.sort(byPath),
   };
@@ -115,7 +117,7 @@ export function streamLog(
       time * 1000 >= since &&
       time * 1000 <= until &&
       `${author.name} <${author.email}>`.toLowerCase().includes(options.author?.toLowerCase() ?? "") &&
-      (options.agent === undefined || agent?.toLowerCase() === options.agent.toLowerCase()) &&
+      (options.agent === undefined || isSameAgent(agent, options.agent)) &&
       (options.op === undefined || op === options.op)
     );
   };

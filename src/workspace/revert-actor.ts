@@ -1,3 +1,4 @@
+import { isSameAgent } from "../core/agent-names.js";
 import { badUsage } from "../core/errors.js";
 import { parseTime } from "../core/times.js";
 import type { Report } from "../core/types.generated.js";
@@ -65,14 +66,14 @@ async function without(session: Session, path: string, runs: Run[]): Promise<Ver
 
 /** Takes back what one agent or person did to entries, in one commit, and keeps everyone else's changes. */
 export async function revertActor(context: WorkspaceContext, options: RevertActorOptions): Promise<Report> {
-  const [agent, author] = [options.agent?.toLowerCase(), options.author?.toLowerCase()];
+  const [agent, author] = [options.agent, options.author?.toLowerCase()];
   if (!agent && !author)
     throw badUsage("Name whose changes to take back.", "Give a commit, --agent <name> or --author <who>.");
   refuseSecretMessage(options.message);
   const since = options.since === undefined ? 0 : parseTime(options.since, context.now(), "start");
   const isTheirs = ({ time, author: { name, email }, message }: Commit): boolean =>
     time * 1000 >= since &&
-    (!agent || parseMessage(message).agent?.toLowerCase() === agent) &&
+    (!agent || isSameAgent(parseMessage(message).agent, agent)) &&
     (!author || name.toLowerCase() === author || email.toLowerCase() === author);
 
   return withSession(context, { dryRun: options.dryRun }, async (session) => {

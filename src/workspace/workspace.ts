@@ -23,6 +23,7 @@ import {
   sync,
 } from "../engine/sync.js";
 import { conflicts } from "../features/conflicts/list.js";
+import { OVERRULED_HOOKS } from "../features/conflicts/overruled.js";
 import { type MarkedConflict, markConflict, type Resolution, resolve } from "../features/conflicts/resolve.js";
 import { CONTRADICTION_HOOKS } from "../features/contradictions/hooks.js";
 import { CONTRADICTION_STATUS } from "../features/contradictions/status.js";
@@ -56,7 +57,7 @@ import { showEntry } from "./show.js";
 import { Trust } from "./trust.js";
 
 /** The features that take part in every sync. */
-const HOOKS = [REDACTION_HOOKS, CONTRADICTION_HOOKS, CONTRADICTION_STATUS, PROPOSAL_HOOKS];
+const HOOKS = [REDACTION_HOOKS, CONTRADICTION_HOOKS, CONTRADICTION_STATUS, PROPOSAL_HOOKS, OVERRULED_HOOKS];
 
 /**
  * A folder of memory. Each method is the command of the same name and returns what that prints with `--json`.
@@ -117,7 +118,12 @@ export class Workspace {
 
   /** The same workspace, with an agent acting for the author. */
   as(agent: string): Workspace {
-    return new Workspace(new WorkspaceContext(this.dir, { ...this.ctx.options, agent }, HOOKS));
+    return this.with({ agent });
+  }
+
+  /** @internal */
+  with(options: WorkspaceOptions): Workspace {
+    return new Workspace(this.ctx.with(options));
   }
 
   /** What one agent may see and do, as over MCP. `agent` names it, unless this workspace already acts for one. */

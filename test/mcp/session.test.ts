@@ -9,6 +9,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { acquire } from "../../src/git/lock.js";
 import { createServer } from "../../src/mcp/server.js";
 import { BIN, cliTeam } from "../support/cli.js";
 import { REMOTE, team } from "../support/team.js";
@@ -158,3 +159,44 @@ test.each([["SIGKILL"], ["SIGTERM", "SIGTERM", "SIGKILL"]])(
     await ana.ok("sync");
   },
 );
+
+test("the core tools are few and short, take no vectors, and end no conflict", async () => {
+  const { ben } = await team({ "a.md": "A\n" });
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new OlderClient({ name: "agent", version: "1" });
+  await Promise.all([createServer(ben, { tools: "core" }).server.connect(far), client.connect(near)]);
+  const tools = (await client.listTools()).tools.map(({ outputSchema: _, ...tool }) => tool);
+  expect(tools).toHaveLength(9);
+  expect(bytesOf(tools)).toBeLessThan(5000);
+  expect(JSON.stringify(tools)).not.toMatch(/embedding|vector|resolve_conflict/);
+  const refused = await client.callTool({ name: "resolve_conflict", arguments: { path: "a.md", take: "ours" } });
+  expect(refused.structuredContent.error.code).toBe("bad-usage");
+});
+
+test("a write that is cancelled while it waits, for the lock or for its turn, is not made", async () => {
+  const { ben, fs: disk } = await team({ "a.md": "A\n" });
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new OlderClient({ name: "agent", version: "1" });
+  await Promise.all([createServer(ben).server.connect(far), client.connect(near)]);
+  const unlock = await acquire(disk, join(ben.dir, ".tmem/locks/folder"), 1000);
+  const cancel = new AbortController();
+  const writeTo = (path, options) =>
+    client.callTool({ name: "write_document", arguments: { path, content: `${path}\n` } }, undefined, options);
+  const cancelled = Promise.allSettled(["first.md", "second.md"].map((path) => writeTo(path, cancel)));
+  await vi.waitUntil(() => disk.existsSync(join(ben.dir, ".tmem/locks/folder-queue")));
+  cancel.abort();
+  await cancelled;
+  unlock();
+  await writeTo("third.md");
+  expect(Object.keys(ben.files()).sort()).toEqual(["a.md", "third.md"]);
+});
+
+test("a client has one name on the ledger, and its older name still matches", async () => {
+  const { ben } = await team({ "a.md": "A\n" });
+  await ben.agentView("codex-mcp-client").write("old.md", "Old\n");
+  await (await inMemory(ben, "codex-mcp-client"))("write_document", { path: "new.md", content: "New\n" });
+  await ben.agentView("codex-reviewer").write("other.md", "Other\n");
+  expect((await ben.log({ agent: "codex" })).commits.map(({ agent }) => agent)).toEqual(["codex", "codex-mcp-client"]);
+  await ben.revertActor({ agent: "codex" });
+  expect(Object.keys(ben.files()).sort()).toEqual(["a.md", "other.md"]);
+});

@@ -84,15 +84,20 @@ const mcp = command({
   describe: "Serve the memory to an agent over MCP, on stdio",
   flags: {
     "read-only": switchFlag("Leave out the tools that write"),
+    tools: {
+      choices: ["core", "all"] as const,
+      requiresArg: true,
+      describe: "core offers only the nine everyday tools (default: all)",
+    },
     sync: switchFlag("Pull at start and share after writes, in the background"),
     "last-sync": { ...switchFlag("Wait for stdin to close, then share what is unsent"), hidden: true },
   },
   examples: [["-C memory mcp --sync", "For a client that has no hooks"]],
-  async run({ "read-only": readOnly, sync, "last-sync": lastSync }, cli) {
+  async run({ "read-only": readOnly, tools, sync, "last-sync": lastSync }, cli) {
     const workspace = await cli.workspace({ interactive: false, onProgress: undefined });
     if (lastSync) return (await import("../../mcp/last-sync.js")).runLastSync(workspace).then(() => 0);
     const { serveStdio } = await import("../../mcp/stdio.js");
-    await serveStdio(workspace, { readOnly, sync, log: (line) => cli.say(inline(line)) });
+    await serveStdio(workspace, { readOnly, tools, sync, log: (line) => cli.say(inline(line)) });
     return 0;
   },
 });

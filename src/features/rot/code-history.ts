@@ -1,7 +1,7 @@
 import { ifPossible } from "../../core/errors.js";
 import { statIfPresent } from "../../core/files.js";
 import { findProgram } from "../../core/programs.js";
-import { findUpward } from "../../engine/enclosing/repository.js";
+import { checkoutOf } from "../../engine/code-checkout.js";
 import type { Session } from "../../engine/session.js";
 import { runGit } from "../../remote/git-process.js";
 
@@ -26,12 +26,8 @@ export class CodeHistory {
     readonly top: string,
   ) {}
 
-  /** That of the repository which the workspace was set up for, or else of the one around it. */
   static of(session: Session): CodeHistory | null {
-    const { context, settings } = session;
-    if (!context.onRealDisk) return null;
-    const start = settings["code.repository"] ?? context.dir;
-    const top = ifPossible(() => statIfPresent(context.fs, start) && findUpward(context.fs, start, ".git"));
+    const top = checkoutOf(session);
     return top ? new CodeHistory(session, top) : null;
   }
 

@@ -1,5 +1,5 @@
 import { parseJson } from "../../core/json.js";
-import type { EntryNote } from "../../core/types.generated.js";
+import type { CodeState, EntryNote } from "../../core/types.generated.js";
 import * as valid from "../../core/validators.generated.js";
 import { jsonLine } from "../../core/words.js";
 import { identityField } from "../../model/commit.js";
@@ -13,13 +13,16 @@ export interface Annotation {
   notes: EntryNote[];
   /** Entries whose mass deletion or wipe a person confirmed. */
   confirmed: string[];
+  /** Where the writer's checkout of the code stood. */
+  code?: CodeState | undefined;
 }
 
 /** The trailers are a paragraph of their own and always the last, so no message can pass for one. */
-export function formatMessage({ message, op, agent, notes, confirmed }: Annotation): string {
+export function formatMessage({ message, op, agent, notes, confirmed, code }: Annotation): string {
   const trailers = [
     `Tmem-Op: ${op}`,
     ...(agent ? [`Tmem-Agent: ${identityField(agent)}`] : []),
+    ...(code ? [`Tmem-Code: ${jsonLine(code)}`] : []),
     ...notes.map((note) => `Tmem-Entry: ${jsonLine(note)}`),
     ...confirmed.map((path) => `Tmem-Allow-Deletes: ${jsonLine(path)}`),
   ];
@@ -36,7 +39,9 @@ export function parseMessage(text: string): Annotation {
   const values = (key: string): string[] =>
     lines.filter((line) => line.startsWith(`${key}: `)).map((line) => line.slice(key.length + 2));
   const [op] = values("Tmem-Op").filter((value) => /^[a-z-]{1,32}$/.test(value));
+  const code = parseJson((op && values("Tmem-Code")[0]) || "null", valid.CodeState);
   return {
+    code: code.ok ? code.value : undefined,
     message: op ? body.slice(0, split) : body,
     op: op ?? "external",
     agent: (op && values("Tmem-Agent")[0]) || null,
