@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { badUsage, TmemError } from "../core/errors.js";
+import { realpathSync } from "node:fs";
+import { badUsage } from "../core/errors.js";
 import type { SetupResult } from "../core/types.generated.js";
-import { autoMemoryFolder } from "../setup/clients/auto-memory.js";
 import { planClients } from "../setup/clients/index.js";
 import type { ClientName } from "../setup/clients/names.js";
 import { CLIENTS } from "../setup/clients/table.js";
@@ -9,14 +8,7 @@ import { hooksStatus, planHooks, planHooksRemoval } from "../setup/hooks/install
 import { planServerHook, planServerHookRemoval, serverHookStatus } from "../setup/hooks/server.js";
 import { planMergeDriver } from "../setup/merge-driver.js";
 import { Plan } from "../setup/plan.js";
-import {
-  findProject,
-  findWorkspace,
-  type Named,
-  type Project,
-  repositoryOf,
-  unclaimedAutoMemory,
-} from "../setup/project.js";
+import { findProject, findWorkspace, type Named, type Project, repositoryOf } from "../setup/project.js";
 import { Workspace } from "../workspace/workspace.js";
 import type { Cli } from "./cli.js";
 import { formatChanges } from "./print/setup.js";
@@ -99,37 +91,12 @@ export function runServerHook(
   return 0;
 }
 
-/** `setup claude-code --remote`, which shares every note that Claude Code has. */
-async function setUpAutoMemory(project: Project, remote: string, options: SetupOptions, cli: Cli): Promise<number> {
-  const { scope, dryRun } = options;
-  const folder = cli.namedDir ?? unclaimedAutoMemory(project);
-  const isNew = !existsSync(`${folder}/.tmem`);
-  const planned = () => planClients(["claude-code"], project, existsSync(folder) ? realpathSync(folder) : folder);
-  // Planned once before the clone too, so that a file which is refused leaves no workspace behind.
-  planned();
-  const joined = dryRun ? null : await Workspace.clone(remote, folder, { ...cli.options, scope });
-  const result = planned().finish(options);
-  result.changes.unshift({ file: folder, action: isNew ? "created" : "unchanged", detail: "the workspace" });
-  result.warnings.push(...(joined?.report.warnings ?? []).filter(({ code }) => code !== "empty-remote"));
-  const attention = joined?.report.attention === true;
-  if (attention) result.warnings.push({ code: "attention", message: "Some entries need you. See: git tmem status" });
-  print(cli, result, options, "Restart claude-code, and approve the tmem server. Its notes are shared when it stops.");
-  return attention ? 1 : 0;
-}
-
-function notSetUp(client: ClientName, project: Project): TmemError {
-  const notes = `To share all of Claude Code's notes in ${autoMemoryFolder(project)}: tmem setup claude-code --remote <url>. `;
-  return new TmemError("no-workspace", `${project.dir} has no tmem workspace.`, {
-    hint: `To start or join the team's memory: tmem setup ${client} --yes. ${client === "claude-code" ? notes : ""}Or name a workspace with -C <dir>.`,
-  });
-}
-
 export async function runSetup(
   targets: (ClientName | "merge-driver")[],
   options: SetupOptions,
   cli: Cli,
 ): Promise<number> {
-  const { remove, remote, yes } = options;
+  const { remove, remote } = options;
   const clients = targets.filter((target) => target !== "merge-driver");
   const isDriver = clients.length < targets.length;
   const namesMemory = (remote ?? options.scope ?? options.import) !== undefined;
@@ -146,16 +113,11 @@ export async function runSetup(
   if (remove && !first) return leaveRepository(project, options, cli);
   if (remove) return print(cli, planClients(clients, project, null).finish(options), options, "Removed.");
 
-  // Scripts name one client and nothing else. They connect it to the workspace that is there, and never make one.
-  const isBare = clients.length === 1 && !yes && options.import === undefined;
-  if (isBare && first === "claude-code" && remote) return setUpAutoMemory(project, remote, options, cli);
-  if (first && !namesMemory && (isBare || !project.repository)) {
-    if (findWorkspace(project, named)) {
-      const dir = await folderToSetUp(cli, options);
-      const next = clients.map((name) => `Restart ${CLIENTS[name].title}. ${CLIENTS[name].next}`).join("\n");
-      return print(cli, planClients(clients, project, dir).finish(options), options, `${next}\nIt uses ${inline(dir)}`);
-    }
-    if (isBare && !cli.canPrompt) throw notSetUp(first, project);
+  // Outside a repository there is no memory to start or join, only a workspace to connect.
+  if (first && !namesMemory && !project.repository && findWorkspace(project, named)) {
+    const dir = await folderToSetUp(cli, options);
+    const next = clients.map((name) => `Restart ${CLIENTS[name].title}. ${CLIENTS[name].next}`).join("\n");
+    return print(cli, planClients(clients, project, dir).finish(options), options, `${next}\nIt uses ${inline(dir)}`);
   }
   return setUpRepository({ project, named }, clients, options, cli);
 }

@@ -94,7 +94,7 @@ export function refuseSharedFolder(folder: string, other: string): TmemError {
 }
 
 /** Claude Code's folder for this project, unless another one's hooks and agents already use it. */
-export function unclaimedAutoMemory(project: Project): string {
+function unclaimedAutoMemory(project: Project): string {
   const folder = autoMemoryFolder(project);
   const owner = namesakes(project, folder).find((other) => {
     const repository = findRepository(other);

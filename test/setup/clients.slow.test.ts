@@ -40,7 +40,7 @@ test.each(CLIENTS)(
     for (const path of [root, ROOT]) expect(ana.read(file) + ana.read(".claude/settings.json")).not.toContain(path);
     expect((await ana.ok("setup", name)).changes.filter(({ action }) => action !== "unchanged")).toEqual([]);
 
-    await ana.ok("setup", name, "--remove");
+    await ana.ok("setup", "--remove");
     expect(projectFiles(ana)).toEqual(before);
   },
 );
@@ -59,7 +59,7 @@ test.each(["{}\n", '{\n\t// Mine\n\t"servers": { "other": {} }\n}\n'])("a symlin
   const before = projectFiles(ana);
   await ana.ok("setup", "vscode");
   expect(serverIn(ana, "dotfiles/mcp.json", "servers").type).toBe("stdio");
-  await ana.ok("setup", "vscode", "--remove");
+  await ana.ok("setup", "--remove");
   expect(projectFiles(ana)).toEqual(before);
 });
 
@@ -107,7 +107,6 @@ describe("Claude Code", () => {
     const { coder, remote, root } = codeTeam();
     const [ana, ben] = [coder("Ana"), coder("Ben")];
     const notes = notesOf(join(root, ".claude"), ana);
-    expect((await ana.json("setup", "claude-code")).error.hint).toContain(notes);
     await ana.ok("setup", "claude-code", "--remote", remote, "--dry-run");
     expect(fs.existsSync(notes)).toBe(false);
     expect((await ana.ok("setup", "claude-code", "--remote", remote)).warnings).toEqual([]);
@@ -133,15 +132,16 @@ describe("Claude Code", () => {
   test("its folder is found from a worktree, and where its settings move it, but not a repository's", async () => {
     const { coder, root } = codeTeam();
     const ana = coder("Ana");
-    const hint = async (options) => (await ana.spawn(["setup", "claude-code"], options)).stderr;
+    const folder = async (options) =>
+      JSON.parse((await ana.spawn(["setup", "claude-code", "--dry-run", "--json"], options)).stdout).workspace;
     ana.commit({ ".claude/settings.json": '{"autoMemoryDirectory": "~/private"}' });
     ana.git("worktree", "add", join(root, "topic"));
     const env = { CLAUDE_CONFIG_DIR: join(root, "work") };
-    expect(await hint({ cwd: join(root, "topic"), env })).toContain(notesOf(env.CLAUDE_CONFIG_DIR, ana));
+    expect(await folder({ cwd: join(root, "topic"), env })).toContain(notesOf(env.CLAUDE_CONFIG_DIR, ana));
     ana.write({ ".claude/settings.local.json": '{"autoMemoryDirectory": "~/notes"}' });
-    expect(await hint()).toContain(`${join(root, "notes")}:`);
+    expect(await folder()).toContain(join(root, "notes"));
     ana.git("add", "--force", ".claude/settings.local.json");
-    expect(await hint()).toContain(notesOf(join(root, ".claude"), ana));
+    expect(await folder()).toContain(notesOf(join(root, ".claude"), ana));
   });
 
   test("other hooks stay, and tmem's exit 0 whatever is wrong", async () => {

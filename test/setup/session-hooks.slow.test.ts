@@ -145,6 +145,7 @@ test("the files that version 0.1 wrote still work, and setup adds only what they
   expect(outdated()).toEqual([]);
   expect(JSON.parse(ana.read(".claude/settings.json"))).toEqual({
     hooks: { ...hooks, StopFailure: hooks.Stop, SessionEnd: hooks.Stop },
+    permissions: { allow: ["mcp__tmem"] },
   });
   expect(parse(ana.read(".codex/config.toml")).mcp_servers.tmem).toEqual({
     ...parse(codex).mcp_servers.tmem,

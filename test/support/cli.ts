@@ -50,6 +50,8 @@ export function sandbox(whenDone = onTestFinished) {
       PATH: process.env.PATH,
       HOME: root,
       GIT_CONFIG_NOSYSTEM: "1",
+      // For an ssh remote, setup tries to read the same host over HTTPS, where no server of the tests listens.
+      GIT_ALLOW_PROTOCOL: "file:ssh:git:http",
       GIT_AUTHOR_NAME: name,
       GIT_AUTHOR_EMAIL: email,
       GIT_COMMITTER_NAME: name,

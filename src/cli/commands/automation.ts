@@ -58,7 +58,6 @@ const setup = command({
     ["setup merge-driver", "Let git merge CLAUDE.md and AGENTS.md with fewer conflicts"],
     ["setup --remove", "Leave, keeping your notes"],
   ],
-  epilogue: "Without --yes, setup claude-code --remote <url> shares all of Claude Code's notes, the earlier ones too.",
   async run({ client = [], "dry-run": dryRun, ...options }, cli) {
     const targets = [...new Set(client)].map((name) =>
       oneOf(name, [...CLIENT_NAMES, "merge-driver"] as const, "client"),
