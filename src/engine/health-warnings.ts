@@ -1,14 +1,13 @@
-import { posix } from "node:path";
 import { textOf } from "../core/encoding.js";
 import { hiddenTextWarning } from "../guards/misreading.js";
 import { outgrown } from "../guards/outgrown.js";
 import { linkedPaths } from "../markdown/links.js";
+import { isIndex } from "../markdown/mentions.js";
 import type { ObjectId } from "../model/objects.js";
 import { diffFiles, filesOf, isMarkdown } from "../model/tree-diff.js";
 import { findMarkers } from "./markers.js";
 import type { Session } from "./session.js";
 
-const INDEXES = new Set(["memory.md", "agents.md", "claude.md", "gemini.md", "readme.md"]);
 /** In a larger memory a deletion is checked only against the indexes and what changed with it. */
 const MOST_READ = 2000;
 
@@ -23,10 +22,9 @@ export async function addHealthWarnings(session: Session, before: ObjectId): Pro
   const gone = new Set(
     [...deletedHere, ...changes.map(({ path }) => path)].filter((path) => tip.version(path) === null),
   );
-  const isIndex = (path: string): boolean => INDEXES.has(posix.basename(path).toLowerCase());
 
   for (const { path, after } of changes) {
-    const message = after && isIndex(path) ? outgrown(path, report.local.get(path)?.raw ?? objects.blob(after)) : null;
+    const message = after && outgrown(path, report.local.get(path)?.raw ?? objects.blob(after));
     if (message) report.warn("outgrown", message, path);
     const text = after ? textOf(objects.blob(after)) : "";
     const hidden = after && hiddenTextWarning(path, text);

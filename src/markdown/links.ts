@@ -1,7 +1,7 @@
-import { posix } from "node:path";
-import { unescape as percentDecoded } from "node:querystring";
+// Finds the links in a text. link-graph.ts says where they lead.
 import { isCode, readLines } from "./blocks.js";
 import { splitLines, withoutBom, withoutEnd } from "./lines.js";
+import { destinationOf, type Link, leavesMemory, pathFrom } from "./link-graph.js";
 
 const CODE_OR_COMMENT = /(?<!`)(`{1,8})(?!`)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)\1(?!`)|<!--[\s\S]{0,2000}?-->/g;
 const TARGET = String.raw`(?:<([^<>\n]{1,1000})>|((?:\\.|[^\s()\\]|\([^\s()]{0,200}\)){1,1000}))`;
@@ -10,8 +10,12 @@ const TITLE = `(?:\\s+(?:"[^"]{0,500}"|'[^']{0,500}'))?`;
 // The look-ahead lets an image inside a link's text be found as well as the link.
 const INLINE = String.raw`(?=${LABEL}\(\s{0,8}${TARGET}${TITLE} {0,8}\))\[`;
 const DEFINITION = String.raw`^[ >]{0,8}\[(?!\^)[^\]\n]{1,200}\]:\s{0,8}${TARGET}${TITLE}[ \t]*$`;
-const LINK = new RegExp(`${INLINE}|${DEFINITION}`, "dgm");
-const WIKI_LINK = /\[\[([^[\]|#\n]{1,200})(?:[|#][^[\]\n]{0,200})?\]\](?!\()/dg;
+const HTML = String.raw`<(?:a|img)\s[^<>]{0,300}?\b(?:href|src)=(?:"([^"\n]{1,1000})"|'([^'\n]{1,1000})')`;
+const LINK = new RegExp(`${INLINE}|${DEFINITION}|${HTML}`, "dgm");
+/** In a table, the bar before a label is escaped. */
+const WIKI_LINK = /\[\[([^[\]|#\n]{1,200}?)(?:(?:\\?\||#)[^[\]\n]{0,200})?\]\](?!\()/dg;
+/** A header holds links only as Obsidian writes them: `related: "[[note]]"`. */
+const IN_HEADER = /(?<=["'])(\[\[[^[\]\n]{1,400}\]\])(?=["'])|[^\n]/g;
 
 /** Blanks what holds no links. What is left keeps its line and column. */
 function proseOf(markdown: string): string {
@@ -21,38 +25,21 @@ function proseOf(markdown: string): string {
     const isIndentedCode = /^(?: {4}|\t)/.test(text) && !isInList && !isInParagraph;
     if (!isIndentedCode && (kind === "item" || (kind !== "code" && /^\S/.test(text)))) isInList = kind === "item";
     isInParagraph = kind === "text" && !isIndentedCode;
+    if (kind === "field" && text.includes("[[")) return withoutEnd(text).replace(IN_HEADER, (_, link) => link ?? " ");
     return isCode(line) || kind === "field" || isIndentedCode ? "" : withoutEnd(text);
   });
   return lines.join("\n").replace(CODE_OR_COMMENT, (code) => code.replace(/[^\n]/g, "c"));
 }
 
-/** Where a relative link in the entry at `path` leads, if that is inside the workspace. */
-export function resolveLink(path: string, written: string): string | undefined {
-  const target = written.replace(/[#?].*/, "").replace(/\\([^\w\s])/g, "$1");
-  if (target === "" || /^(?:[a-z][a-z\d+.-]*:|\/|~\/)/i.test(target)) return undefined;
-  const resolved = posix.join(posix.dirname(path), percentDecoded(target));
-  return /^\.\.(?:\/|$)|^\.\/?$/.test(resolved) ? undefined : resolved;
-}
-
-/** The workspace paths that the entry at `path` links to by relative links, each once. */
-export function linkedPaths(path: string, text: string): string[] {
-  const paths = [...proseOf(text).matchAll(LINK)].flatMap(
-    ([, ...spellings]) => resolveLink(path, spellings.find(Boolean) ?? "") ?? [],
-  );
-  return [...new Set(paths)];
-}
-
-export interface LinkTarget {
-  /** As it is written: a link's destination, or the name in a wiki link. */
-  target: string;
-  isWiki: boolean;
-  /** Both from 0, in a text without its BOM. */
+export interface PlacedLink extends Link {
+  /** Where its target starts. Both count from 0, in a text without its BOM. */
   line: number;
   column: number;
 }
 
-/** Every link of a text, in order. */
-export function linkTargets(text: string): LinkTarget[] {
+/** Every link of a text that may lead to a file, in order. Addresses and bare anchors are left out. */
+export function findLinks(text: string): PlacedLink[] {
+  if (!/\][(:\]]|<(?:a|img)\s/.test(text)) return [];
   const [prose, lines] = [proseOf(text), splitLines(withoutBom(text))];
   const spans = [LINK, WIKI_LINK].flatMap((pattern) =>
     Array.from(prose.matchAll(pattern), ({ indices }) => {
@@ -60,19 +47,30 @@ export function linkTargets(text: string): LinkTarget[] {
       return { start, end, isWiki: pattern === WIKI_LINK };
     }),
   );
-  let [line, lineStart] = [0, 0];
+  let [line, lineStart, lineEnd] = [0, 0, prose.indexOf("\n")];
   return spans
     .sort((a, b) => a.start - b.start)
-    .map(({ start, end, isWiki }) => {
-      for (let next = prose.indexOf("\n", lineStart); next >= 0 && next < start; next = prose.indexOf("\n", lineStart))
-        [line, lineStart] = [line + 1, next + 1];
+    .flatMap(({ start, end, isWiki }) => {
+      for (; lineEnd >= 0 && lineEnd < start; lineEnd = prose.indexOf("\n", lineStart))
+        [line, lineStart] = [line + 1, lineEnd + 1];
       const column = start - lineStart;
-      return { target: lines[line]?.slice(column, end - lineStart) ?? "", isWiki, line, column };
+      const target = lines[line]?.slice(column, end - lineStart) ?? "";
+      return (isWiki ? target.trim() : destinationOf(target)) ? { target, isWiki, line, column } : [];
     });
 }
 
-/** The names in `[[name]]`, `[[name#heading]]` and `[[name|label]]`, each once. */
-export function wikiLinks(text: string): string[] {
-  const links = text.includes("[[") ? proseOf(text).matchAll(WIKI_LINK) : [];
-  return [...new Set(Array.from(links, ([, name = ""]) => name.trim()))];
+/** A text's links, each once. They do not depend on where the text is, so they can be stored by its version. */
+export function linksOf(text: string): Link[] {
+  const links = findLinks(text).map(({ target, isWiki }) => [`${isWiki} ${target}`, { target, isWiki }] as const);
+  return [...new Map(links).values()];
+}
+
+/** The paths that the relative links of the entry at `path` spell inside the memory, whether or not they exist. */
+export function linkedPaths(path: string, text: string): string[] {
+  const paths = findLinks(text).flatMap(({ target, isWiki }) => {
+    const file = isWiki ? undefined : destinationOf(target);
+    const linked = file && !file.startsWith("/") && pathFrom(path, file);
+    return linked && !leavesMemory(linked) ? linked + (file.endsWith("/") ? "/" : "") : [];
+  });
+  return [...new Set(paths)];
 }

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type MarkdownLine, withoutMarker } from "./blocks.js";
+import { spellingKey } from "./link-graph.js";
 
 export interface Mention {
   /** As the line spells it, with an extension. It may lack its folder, or be in another case. */
@@ -32,18 +33,14 @@ const MOST_WORDS_IN_NAME = 12;
 /** Outside an index, an item that has gone on for so many characters is about something else, and only cites a note. */
 const OPENING = 400;
 
+/** A file whose job is to list the notes in and below its folder. */
 export function isIndex(path: string): boolean {
-  return posix.basename(path).toLowerCase() === "memory.md";
+  return /(?:^|\/)(?:memory|index)\.md$/i.test(path);
 }
 
 /** Equal for all spellings of a note's name: in any folder, case or Unicode form, with any separator between words. */
 export function nameKey(name: string): string {
-  const stem = posix.basename(name).replace(EXTENSION, "");
-  return stem
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_-]+/g, " ")
-    .trim();
+  return spellingKey(posix.basename(name));
 }
 
 /** False for a text in which no line can name a note. */

@@ -41,15 +41,16 @@ test.each([
   expect(ana.files()).toEqual({ "ops/ship.md": "# Deploys\n", "note.md": after });
 });
 
-test("a rename changes only the entries that were named, and a teammate's edit follows it", async () => {
+test("a rename mends every link, and a teammate's edit follows it", async () => {
   const { ana, ben } = await team({ ...NOTES, "deploy.md": "# Deploys\n\nTag it.\n\nShip it.\n" });
-  await (await serving(ana)).post("/v1/move", { from: "deploy.md", to: "Deploy.md", links: ["MEMORY.md"] });
+  const { relinked } = await (await serving(ana)).post("/v1/move", { from: "deploy.md", to: "Deploy.md" });
+  expect(relinked.sort()).toEqual(["MEMORY.md", "docs/auth.md"]);
   await ben.share({ "deploy.md": "# Deploys\n\nTag it.\n\nShip it twice.\n" });
   await ana.sync();
   expect(ana.files()).toEqual({
     "MEMORY.md": NOTES["MEMORY.md"].replace("deploy.md", "Deploy.md"),
     "Deploy.md": "# Deploys\n\nTag it.\n\nShip it twice.\n",
-    "docs/auth.md": NOTES["docs/auth.md"],
+    "docs/auth.md": "See [deploys](../Deploy.md).\n",
   });
 });
 
@@ -77,7 +78,7 @@ test("a bad name or request is refused, and changes nothing", async () => {
     [{ from: "deploy.md" }, 400],
     [{ from: "nothing.md", to: null }, 404],
     [{ from: "deploy.md", to: null, hash: "0".repeat(40) }, 412],
-    [{ from: "deploy.md", to: "ship.md", links: ["../out.md"] }, 400],
+    [{ from: "deploy.md", to: null, links: ["../out.md"] }, 400],
   ])
     expect((await api.post("/v1/move", body)).status).toBe(status);
   for (const route of ["name", "links", "links?path=../out.md"])
@@ -147,5 +148,12 @@ test("a hosted server neither reads nor changes the links in a disputed entry", 
   expect([(await hosted.get("/v1/links?path=deploy.md")).status, (await move([])).status]).toEqual([503, 503]);
   await ana.setSetting("hosted.block", "affected");
   expect((await hosted.get("/v1/links?path=deploy.md")).entries).toEqual([{ path: "MEMORY.md", isIndexed: true }]);
-  expect([(await move(["docs/auth.md"])).status, ana.files()]).toEqual([503, files]);
+  expect([(await move([])).relinked, ana.read("docs/auth.md")]).toEqual([["MEMORY.md"], files["docs/auth.md"]]);
+});
+
+test("a deletion takes out the note's index line, and leaves a rule that cites it", async () => {
+  const rule = "- Never ship on a Friday (see [why](deploy.md))\n";
+  const { ana } = await team({ ...NOTES, "MEMORY.md": NOTES["MEMORY.md"] + rule });
+  await (await serving(ana)).post("/v1/move", { from: "deploy.md", to: null, links: ["MEMORY.md"] });
+  expect(ana.read("MEMORY.md")).toBe(`- [Auth](docs/auth.md)\n${rule}`);
 });

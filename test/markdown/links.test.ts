@@ -14,8 +14,8 @@ test("links are resolved from the entry's folder", () => {
     "ops/on call.md",
     "team/my notes.md",
     "team/v(2).md",
-    "team/100%.md",
     "team/badge.png",
+    "team/100%.md",
     "team/deep/ref.md",
   ]);
 });

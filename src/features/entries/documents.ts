@@ -103,12 +103,8 @@ export class Documents {
           hint: "Choose another name, or delete that entry first.",
         });
       }
-      // The new name first, so that the text is never in neither place.
-      const changes = [
-        { path, from: null, to: disk },
-        { path: source, from: disk, to: null },
-      ];
-      const commit = await storeChanges(session, changes, { op: "commit", message: `Rename ${source} to ${path}` });
+      const { renameEntry } = await import("./rename.js");
+      const { commit } = await renameEntry(session, source, path, disk);
       const base = this.bases.get(source);
       this.bases.set(source, null);
       return { path, commit, base };

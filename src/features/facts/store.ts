@@ -133,7 +133,7 @@ export async function store(service: FactService, request: StoreRequest): Promis
   const shared = entries.filter((entry) => !asksForPrivacy(entry));
   const computed = await service.embed(
     shared.map(({ text }) => text),
-    ({ fact }) => fact?.retired === false,
+    ({ fact }) => fact !== undefined && !fact.retired,
     { keep: true },
   );
   const vectors = new Map(shared.map((entry, i) => [entry, computed[i]]));

@@ -1,21 +1,22 @@
 // Renaming and deleting an entry, together with the links to it.
-import { decode, encode, textOf } from "../../core/encoding.js";
+import { textOf } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import type { Backlinks, FreeName, MoveRequest, NameRequest, StoredEntry } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { Privacy } from "../../engine/privacy/privacy.js";
 import { shownWarnings } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { withSlashes } from "../../folder/spelling.js";
 import { checkPath, type EntryPath, foldPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
-import { LinksTo } from "../../markdown/relink.js";
-import { versionOf } from "../../model/objects.js";
+import { withoutIndexLines } from "../../markdown/index-lines.js";
+import { LinkGraph } from "../../markdown/link-graph.js";
+import { isIndex } from "../../markdown/mentions.js";
+import { type ObjectId, versionOf } from "../../model/objects.js";
 import { isWithin } from "../../model/tree-diff.js";
-import { entryPath, newPath, notFound, requireUndisputed } from "../entries/access.js";
-import { contentOf, listDocuments } from "../entries/read.js";
-import { type FileChange, storeChanges, takeDisks } from "../entries/write.js";
-import { isPresentable } from "./save.js";
+import { entryPath, newPath, notFound, readDisk, requireUndisputed } from "../entries/access.js";
+import { contentOf } from "../entries/read.js";
+import { linkersOnDisk, mayRelink, renameEntry, staysHome, withText } from "../entries/rename.js";
+import { type FileChange, storeChanges, takeDisk, takeDisks } from "../entries/write.js";
 
 function freeName(session: Session, request: NameRequest): EntryPath {
   // A person who is typing wants the character that is wrong, not the name of a rule.
@@ -40,68 +41,60 @@ export function checkName(context: WorkspaceContext, request: NameRequest): Prom
   return withSession(context, { dryRun: true }, (session) => ({ path: freeName(session, request) }));
 }
 
+function unlisted(graph: LinkGraph, index: string, text: string, note: string): string {
+  return isIndex(index) ? withoutIndexLines(text, (link) => graph.resolve(index, link) === note) : text;
+}
+
 export function backlinks(context: WorkspaceContext, target: string): Promise<Backlinks> {
   return withSession(context, { dryRun: true }, (session) => {
-    const from = entryPath(session, target);
-    const { documents } = listDocuments(session, "");
-    const links = new LinksTo(
-      from,
-      documents.map(({ path }) => path),
-    );
-    const entries = documents.flatMap(({ path, conflicts }) => {
-      const bytes = session.folder.read(path, session.guards.policy.entryBytes);
-      if (path === from || (session.hosted && conflicts) || !Buffer.isBuffer(bytes)) return [];
-      const text = textOf(bytes);
-      if (!/\][(:\]]/.test(text) || !links.areIn(path, text) || !isPresentable(session, path, bytes)) return [];
-      return { path, isIndexed: links.unlisted(path, text) !== text };
+    const note = entryPath(session, target);
+    const disputed = new Set(session.hosted ? requireUndisputed(session).map(({ path }) => path) : []);
+    const notes = linkersOnDisk(session);
+    const graph = new LinkGraph(notes);
+    const entries = notes.flatMap(({ path, links }) => {
+      if (path === note || disputed.has(path) || !links.some((link) => graph.resolve(path, link) === note)) return [];
+      const bytes = readDisk(session, path as EntryPath);
+      if (!bytes || !mayRelink(session, path, bytes)) return [];
+      return { path, isIndexed: unlisted(graph, path, textOf(bytes), note) !== textOf(bytes) };
     });
     return { entries };
   });
 }
 
-function edited(bytes: Buffer, edit: (text: string) => string): Buffer {
-  const { text, encoding } = decode(bytes);
-  const result = edit(text);
-  return result === text ? bytes : encode(result, encoding);
+/** Deletes a note, and its line in each of `indexes`. */
+async function remove(session: Session, note: EntryPath, disk: Buffer, indexes: string[]): Promise<ObjectId | null> {
+  const graph = new LinkGraph(linkersOnDisk(session));
+  const changes: FileChange[] = [];
+  for (const [path, from] of await takeDisks(session, indexes)) {
+    requireUndisputed(session, path);
+    if (from && path !== note && mayRelink(session, path, from))
+      changes.push({ path, from, to: withText(from, (text) => unlisted(graph, path, text, note)) });
+  }
+  // A message is shared, and must not name a note that is not.
+  const message = staysHome(session, note, disk) ? undefined : `Delete ${note}`;
+  changes.push({ path: note, from: disk, to: null });
+  return storeChanges(session, changes, { op: "commit", message, allowWipe: true });
 }
 
-/** One commit. Of the other entries, only those in `links` change. */
+/** One commit. */
 export function move(context: WorkspaceContext, request: MoveRequest): Promise<StoredEntry> {
   return withSession(context, {}, async (session) => {
     const from = entryPath(session, request.from);
-    const disks = await takeDisks(session, [from, ...(request.links ?? [])]);
-    for (const path of disks.keys()) requireUndisputed(session, path);
-    const disk = disks.get(from);
+    const disk = await takeDisk(session, from);
+    requireUndisputed(session, from);
     if (!disk) throw notFound(from);
     if (request.hash !== undefined && request.hash !== versionOf(disk)) {
       throw new TmemError("precondition-failed", `${from} has just changed, so it was left as it is.`, {
         hint: "Read it again first.",
       });
     }
-    const to = request.to === null ? null : freeName(session, { path: request.to, from });
-    const links = new LinksTo(from, session.folder.list().paths);
-    const relinked = (path: string, bytes: Buffer): Buffer =>
-      edited(bytes, (text) => (to ? links.renamed(path, text, to) : links.unlisted(path, text)));
-    const others = [...disks].flatMap(([path, bytes]): FileChange[] =>
-      bytes && path !== from ? [{ path, from: bytes, to: relinked(path, bytes) }] : [],
-    );
-    const moved = to && relinked(from, disk);
-    // The new name first, so that the text is never in neither place.
-    const changes = [
-      ...(to ? [{ path: to, from: null, to: moved }] : []),
-      ...others,
-      { path: from, from: disk, to: null },
-    ];
-    // A message is shared, and must not name a note that is not.
-    const isPersonal = new Privacy(session).split(from, disk, session.folderTree.version(from))?.personal;
-    const message = isPersonal ? undefined : to ? `Rename ${from} to ${to}` : `Delete ${from}`;
-    const commit = await storeChanges(session, changes, { op: "commit", message, allowWipe: true });
-    return {
-      path: to ?? from,
-      content: moved && contentOf(moved),
-      hash: versionOf(moved),
-      commit,
-      warnings: shownWarnings(session),
-    };
+    if (request.to === null) {
+      const commit = await remove(session, from, disk, request.links ?? []);
+      return { path: from, content: null, hash: null, commit, warnings: shownWarnings(session) };
+    }
+    const path = freeName(session, { path: request.to, from });
+    const { bytes, commit, relinked } = await renameEntry(session, from, path, disk);
+    const warnings = shownWarnings(session);
+    return { path, content: contentOf(bytes), hash: versionOf(bytes), commit, relinked, warnings };
   });
 }

@@ -1,76 +1,58 @@
 import { posix } from "node:path";
-import { Buckets } from "../../core/buckets.js";
-import { splitLines } from "../../markdown/lines.js";
-import { linkedPaths, wikiLinks } from "../../markdown/links.js";
-import { split, textOfField } from "../../model/fact/fields.js";
+import { destinationOf, folderOf, LinkGraph, leavesMemory, pathFrom } from "../../markdown/link-graph.js";
+import { findLinks, linksOf } from "../../markdown/links.js";
+import { isIndex } from "../../markdown/mentions.js";
+import { split } from "../../model/fact/fields.js";
 import { isFactPath } from "../../model/fact/paths.js";
+import { namesOf } from "../../model/names.js";
 import { mentionsIn } from "./mentions.js";
 
 /** From each note's path to its text. */
 export type Notes = Map<string, string>;
 
-/** It is meant to lead to every note in its folder. */
-const INDEX = /(?:^|\/)(?:memory|index)\.md$/i;
 /** Agents or people open these without being led to them. */
-const ENTRANCE = /(?:^|\/)(?:memory|index|readme|agents|claude|gemini|skill)\.md$/i;
+const ENTRANCE = /(?:^|\/)(?:readme|agents|claude|gemini|skill)\.md$/i;
 
-const wikiKey = (name: string): string => name.toLowerCase().replace(/\.md$/, "");
-
-/** The notes under each way of naming them. What a relative link resolves to starts with a slash. */
-function namesOf(notes: Notes): Buckets<string, string> {
-  const named = new Buckets<string, string>();
-  for (const [path, text] of notes) {
-    const parts = path.split("/");
-    const endings = parts.map((_, i) => parts.slice(i).join("/"));
-    const places = parts.map((_, i) => `/${parts.slice(0, i + 1).join("/")}`);
-    const titles = ["name", "title"].flatMap((key) => textOfField(split(text), key) ?? []);
-    named.add([...places, ...endings, ...[...endings, ...titles].map(wikiKey)], path);
-  }
-  return named;
+export function graphOf(notes: Notes): LinkGraph {
+  return new LinkGraph(Array.from(notes, ([path, text]) => ({ path, names: namesOf(split(text)) })));
 }
 
-export function deadLinks(notes: Notes, exists: (target: string, note: string) => boolean) {
-  const named = namesOf(notes);
-  const isNamed = (name: string): boolean => named.get(wikiKey(name)).length > 0;
+export function deadLinks(notes: Notes, graph: LinkGraph, exists: (target: string, note: string) => boolean) {
   // Where no such link works, double brackets mean something else.
-  const isWiki = [...notes.values()].some((text) => wikiLinks(text).some(isNamed));
+  const usesWiki = [...notes].some(([path, text]) =>
+    linksOf(text).some((link) => link.isWiki && graph.resolve(path, link)),
+  );
   return [...notes].flatMap(([path, text]) => {
-    const lineOf = (written: string): number | undefined =>
-      splitLines(text).findIndex((line) => /\][(:\]]/.test(line) && line.includes(written)) + 1 || undefined;
-    // A target without an ending, as in `[title](url)`, is more often a placeholder than a file.
-    const files = linkedPaths(path, text).filter((target) => /^[^{}<>*$]*\.\w+$/.test(target) && !exists(target, path));
-    const isBeside = (name: string): boolean => exists(posix.join(posix.dirname(path), name), path);
-    const names = (isWiki ? wikiLinks(text) : []).filter(
-      (name) => !isNamed(name) && ![name, `${name}.md`].some(isBeside),
-    );
-    return [
-      ...files.map((target) => ({ path, target, line: lineOf(posix.basename(target)) })),
-      ...names.map((name) => ({ path, target: `[[${name}]]`, line: lineOf(`[[${name}`) })),
-    ];
+    const dead = new Map<string, number>();
+    for (const link of findLinks(text).filter((one) => !graph.resolve(path, one))) {
+      const file = link.isWiki ? link.target.trim() : (destinationOf(link.target) ?? "");
+      const spelt = pathFrom(path, file);
+      // A target without an ending, as in `[title](url)`, is more often a placeholder than a file.
+      const isMeant = link.isWiki ? usesWiki : /^[^{}<>*$]*\.\w+$/.test(spelt) && !file.startsWith("/");
+      if (!isMeant || leavesMemory(spelt) || [spelt, `${spelt}.md`].some((one) => exists(one, path))) continue;
+      const target = link.isWiki ? `[[${file}]]` : spelt;
+      if (!dead.has(target)) dead.set(target, link.line + 1);
+    }
+    return Array.from(dead, ([target, line]) => ({ path, target, line }));
   });
 }
 
 /** The notes that no link, wiki link or mention of their name leads to, each with the index that should. */
-export function orphans(notes: Notes): { path: string; index: string }[] {
-  const named = namesOf(notes);
+export function orphans(notes: Notes, graph: LinkGraph): { path: string; index: string }[] {
   const indexes = new Map<string, string>();
-  const reached = new Set([...notes.keys()].filter((path) => ENTRANCE.test(path)));
+  const reached = new Set([...notes.keys()].filter((path) => isIndex(path) || ENTRANCE.test(path)));
   for (const path of reached) {
     const text = notes.get(path) ?? "";
-    const links = linkedPaths(path, text).map((target) => `/${target.replace(/\/$/, "")}`);
-    const keys = [
-      ...links.flatMap((link) => [link, `${link}.md`]),
-      ...wikiLinks(text).map(wikiKey),
-      // A name means the note beside this one, where there is one.
-      ...mentionsIn(text).map(({ path: name }) => {
-        const beside = posix.join(posix.dirname(path), name);
-        return notes.has(beside) ? `/${beside}` : name.replace(/^\//, "./");
-      }),
-    ];
+    const links = linksOf(text);
+    const named = mentionsIn(text).map(({ path: target }) => ({ target, isWiki: true }));
+    const targets = new Set([...links, ...named].flatMap((link) => graph.resolve(path, link) ?? []));
     // One that leads nowhere is a note like any other, whatever its name.
-    if (INDEX.test(path) && (links.length > 0 || keys.some((key) => named.get(key).some((other) => other !== path))))
+    if (isIndex(path) && (links.length > 0 || [...targets].some((other) => other !== path)))
       indexes.set(posix.dirname(path), path);
-    for (const key of new Set(keys)) for (const target of named.get(key)) reached.add(target);
+    for (const target of targets) {
+      if (!target.endsWith("/")) reached.add(target);
+      else for (const other of notes.keys()) if (folderOf(other).startsWith(target)) reached.add(other);
+    }
   }
 
   const indexOver = (path: string): string | undefined =>

@@ -9,7 +9,7 @@ import type { ObjectId } from "../../model/objects.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import { CodeHistory } from "./code-history.js";
 import { copies } from "./copies.js";
-import { deadLinks, type Notes, orphans } from "./links.js";
+import { deadLinks, graphOf, type Notes, orphans } from "./links.js";
 import { describeStale, staleReferences } from "./stale-references.js";
 
 function warning(code: string, path: string, line: number | undefined, says: string): Problem {
@@ -25,6 +25,7 @@ export async function rotProblems(session: Session, files: Map<string, ObjectId>
     const text = isMarkdown(path) ? textOf(objects.blob(blob)) : "";
     if (text && !(isFactPath(path) && isExpired(parseFact(path, text), () => context.now()))) notes.set(path, text);
   }
+  const graph = graphOf(notes);
   const code = CodeHistory.of(session);
   const stale = await staleReferences(session, notes.keys(), (path) => notes.get(path) ?? "", { thorough: true });
   const exists = (target: string, note: string): boolean => {
@@ -34,7 +35,7 @@ export async function rotProblems(session: Session, files: Map<string, ObjectId>
     return isHere || Boolean(code?.has(written) || stale.get(note)?.some(({ path }) => path === written));
   };
   return [
-    ...deadLinks(notes, exists).map(({ path, line, target }) =>
+    ...deadLinks(notes, graph, exists).map(({ path, line, target }) =>
       warning("dead-link", path, line, `links to ${target}, which does not exist. Correct or remove the link.`),
     ),
     ...[...stale].flatMap(([note, references]) =>
@@ -43,7 +44,7 @@ export async function rotProblems(session: Session, files: Map<string, ObjectId>
     ...copies(notes).map(({ path, original, isExact }) =>
       warning("duplicate", path, undefined, `is ${isExact ? "" : "nearly "}a copy of ${original}. Keep one of them.`),
     ),
-    ...orphans(notes).map(({ path, index }) =>
+    ...orphans(notes, graph).map(({ path, index }) =>
       warning("orphan", path, undefined, `is not reached from ${index}. Link to it there, or delete it.`),
     ),
   ];

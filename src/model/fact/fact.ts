@@ -1,12 +1,12 @@
-import { storedTime } from "../../core/times.js";
 import { splitLines } from "../../markdown/lines.js";
+import { type Lifetime, lifetimeOf, whyRetired } from "../lifetime.js";
 import { type Embedding, embeddingOf } from "./embedding.js";
 import { fieldOf, listOf, split, tagsOf, textOfField } from "./fields.js";
 import { vectorProblem } from "./vectors.js";
 
 type Fields = Record<string, unknown>;
 
-export interface Fact {
+export interface Fact extends Lifetime {
   id: string;
   text: string;
   line: number;
@@ -17,10 +17,6 @@ export interface Fact {
   sensitivity: number;
   sessionId?: string;
   createdAt?: string;
-  expiresAt?: string;
-  supersededBy?: string;
-  /** Someone expired or superseded it. No clock has a say in that. */
-  retired: boolean;
   count: number;
   also: Fields[];
   embedding?: Embedding;
@@ -38,7 +34,6 @@ export function parseFact(path: string, file: string): Fact {
     return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
   };
   const [metadata, count, vector] = ["metadata", "access_count", "embedding"].map((key) => fieldOf(parts, key));
-  const supersededBy = text("superseded_by");
   const above = file.slice(0, file.length - parts.body.trimStart().length);
   const isVector = Array.isArray(vector) && !vectorProblem(vector);
   return {
@@ -51,15 +46,13 @@ export function parseFact(path: string, file: string): Fact {
     sensitivity: Math.max(["0", "1", "2", "3"].indexOf(text("sensitivity") ?? ""), 0),
     sessionId: text("session_id"),
     createdAt: textOfField(parts, "created_at"),
-    expiresAt: textOfField(parts, "expires_at"),
-    supersededBy,
-    retired: Boolean(supersededBy || text("expired_at")),
+    ...lifetimeOf(parts),
     count: Number.isSafeInteger(count) ? Math.max(count as number, 0) : 0,
     also: listOf(fieldOf(parts, "also")).filter(isObject),
     embedding: isVector ? embeddingOf(vector, text("embedding_model")) : undefined,
   };
 }
 
-export function isExpired({ retired, expiresAt }: Fact, now: () => number): boolean {
-  return retired || (expiresAt !== undefined && storedTime(expiresAt) <= now());
+export function isExpired(fact: Fact, now: () => number): boolean {
+  return (fact.retired === true || fact.expiresAt !== undefined) && whyRetired(fact, now()) !== undefined;
 }

@@ -5,7 +5,7 @@ import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { findFrontmatter } from "../../markdown/frontmatter.js";
 import { splitLines, withoutBom, withoutEnd } from "../../markdown/lines.js";
-import { wikiResolver } from "../../markdown/wiki.js";
+import { LinkGraph } from "../../markdown/link-graph.js";
 import { href } from "../state/route.js";
 import { parser, type Token } from "./markdown-parser.js";
 import { Found } from "./marked.js";
@@ -19,7 +19,7 @@ interface Page {
   /** The line of the file on which the body starts. */
   firstLine: number;
   slugger: Slugger;
-  wiki: ReturnType<typeof wikiResolver>;
+  wiki: LinkGraph;
 }
 
 function link(target: string, from: string, children: ComponentChildren): ComponentChildren {
@@ -38,7 +38,7 @@ function link(target: string, from: string, children: ComponentChildren): Compon
 /** A name that is no file's may be a note's title, which a search finds. */
 function wikiLink(token: Token, { path, wiki }: Page): ComponentChildren {
   const name = String(token.attrGet("name")).trim();
-  const target = name ? wiki(name, path) : path;
+  const target = name ? wiki.resolve(path, { target: name, isWiki: true }) : path;
   if (target)
     return <a href={href("entries", target, { at: slug(String(token.attrGet("heading")).trim()) })}>{token.content}</a>;
   return (
@@ -127,7 +127,7 @@ export function Markdown({ text, path, paths, query = "" }: MarkdownProps) {
   return useMemo(() => {
     const { yaml, closing, body } = findFrontmatter(text);
     const firstLine = closing ? splitLines(text).length - splitLines(body).length + 1 : 1;
-    const wiki = wikiResolver(text.includes("[[") ? (paths ?? []) : []);
+    const wiki = new LinkGraph((paths ?? []).map((one) => ({ path: one })));
     const page = { path, query, firstLine, slugger: new Slugger(), wiki };
     return (
       <div class="markdown">

@@ -1,0 +1,98 @@
+// The one rename, for agents, the library and the page. Every link leads where it did before.
+import { decode, encode, textOf } from "../../core/encoding.js";
+import { findMarkers } from "../../engine/markers.js";
+import { Privacy } from "../../engine/privacy/privacy.js";
+import type { Session } from "../../engine/session.js";
+import type { EntryPath } from "../../guards/paths.js";
+import { splitLines } from "../../markdown/lines.js";
+import type { Link, LinkedNote } from "../../markdown/link-graph.js";
+import { linksOf } from "../../markdown/links.js";
+import { Rename } from "../../markdown/relink.js";
+import { split, withFields } from "../../model/fact/fields.js";
+import { lifetimeOf } from "../../model/lifetime.js";
+import { namesOf } from "../../model/names.js";
+import type { ObjectId } from "../../model/objects.js";
+import { isMarkdown } from "../../model/tree-diff.js";
+import { requireUndisputed } from "./access.js";
+import { type FileChange, storeChanges, takeDisks } from "./write.js";
+
+export interface Linker extends LinkedNote {
+  links: Link[];
+  supersededBy?: string;
+}
+
+export interface Renamed {
+  bytes: Buffer;
+  commit: ObjectId | null;
+  /** The other entries that changed. */
+  relinked: string[];
+}
+
+/** Every entry as the disk has it, since a rename must also mend the notes that no reader is given. */
+export function linkersOnDisk({ folder, guards }: Session): Linker[] {
+  return folder.list().paths.map((path) => {
+    const bytes = isMarkdown(path) && folder.read(path, guards.policy.entryBytes);
+    const text = Buffer.isBuffer(bytes) ? textOf(bytes) : "";
+    const header = split(text);
+    return { path, names: namesOf(header), links: linksOf(text), supersededBy: lifetimeOf(header).supersededBy };
+  });
+}
+
+/** Whether tmem may edit an entry as a side effect of another change. If not, a person has yet to decide about it. */
+export function mayRelink(session: Session, path: string, bytes: Buffer): boolean {
+  return (
+    !session.report.waiting.has(path) &&
+    !session.guards.check(path, bytes) &&
+    !findMarkers(session, path, textOf(bytes))
+  );
+}
+
+export function staysHome(session: Session, path: string, bytes: Buffer): boolean {
+  return new Privacy(session).split(path, bytes, session.folderTree.version(path))?.personal === true;
+}
+
+/** The same bytes if the text is the same. */
+export function withText(bytes: Buffer, edit: (text: string) => string): Buffer {
+  const { text, encoding } = decode(bytes);
+  const edited = edit(text);
+  return edited === text ? bytes : encode(edited, encoding);
+}
+
+/** One commit. `disk` is what `from` holds, and `to` is known to be free. */
+export async function renameEntry(session: Session, from: EntryPath, to: EntryPath, disk: Buffer): Promise<Renamed> {
+  const notes = linkersOnDisk(session);
+  const rename = new Rename(notes, from, to, (path) => session.folder.has(path));
+  const isAffected = ({ path, links, supersededBy }: Linker): boolean =>
+    supersededBy === from || links.some((link) => rename.affects(path, link));
+  const affected = notes.filter((note) => note.path !== from && isAffected(note)).map(({ path }) => path);
+
+  const isHome = staysHome(session, from, disk);
+  const disputed = new Set(session.hosted ? requireUndisputed(session, from).map(({ path }) => path) : []);
+  const others: FileChange[] = [];
+  const usable = affected.filter((path) => !disputed.has(path) && !session.guards.checkName(path));
+  for (const [path, bytes] of await takeDisks(session, usable)) {
+    if (!bytes) continue;
+    if (!mayRelink(session, path, bytes)) {
+      const message = `${path} waits for a person's decision, so its links were not updated. Afterwards, run: tmem tidy`;
+      session.report.warn("link-not-updated", message, path);
+      continue;
+    }
+    // The new name of a note that stays home must not get into a line that the team has.
+    const shared = isHome ? session.folderTree.version(path) : null;
+    const frozen = new Set(shared ? splitLines(textOf(session.objects.blob(shared))).map((line) => line.trim()) : []);
+    const edited = withText(bytes, (text) => {
+      const relinked = rename.apply(path, text, (line) => frozen.has(line.trim()));
+      const isSucceeded = !shared && lifetimeOf(split(text)).supersededBy === from;
+      return isSucceeded ? withFields(relinked, { superseded_by: to }) : relinked;
+    });
+    if (edited !== bytes) others.push({ path, from: bytes, to: edited });
+  }
+
+  const bytes = withText(disk, (text) => rename.apply(from, text));
+  // The new name first, so that the text is never in neither place.
+  const changes = [{ path: to, from: null, to: bytes }, ...others, { path: from, from: disk, to: null }];
+  // A message is shared, and must not name a note that is not.
+  const message = isHome ? undefined : `Rename ${from} to ${to}`;
+  const commit = await storeChanges(session, changes, { op: "commit", message });
+  return { bytes, commit, relinked: others.map(({ path }) => path) };
+}
