@@ -12,7 +12,8 @@ export async function putVersions(
   draft = session.draft(),
 ): Promise<void> {
   const { report } = session;
-  const followed = session.followed(draft.tree);
+  // Of the head, since the draft may be reopening a conflict that these versions are a side of.
+  const followed = session.followed(session.tip());
   for (const [path, version] of [...versions].sort(([, a], [, b]) => Number(a !== null) - Number(b !== null))) {
     const name = session.guards.shown(path);
     const blocked = (problem: string, hint: string): TmemError =>

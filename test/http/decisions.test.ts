@@ -46,6 +46,26 @@ test("an undo is all or nothing, and never takes a later edit with it", async ()
   expect(ana.files()).toEqual({ "a.md": "A\n", "b.md": "B3\n" });
 });
 
+test.each([
+  ["an edit against a deletion", "7002\n", null],
+  ["a deletion against an edit", null, "7001\n"],
+  ["an edit against an edit", "7002\n", "7001\n"],
+])("undoing the choice of my own side reopens the conflict: %s", async (_, ours, theirs) => {
+  const { ana, ben } = await team({ "port.md": "7000\n" });
+  await ben.share({ "port.md": theirs });
+  await ana.share({ "port.md": ours });
+  const api = await serving(ana);
+  const { conflicts } = await api.get("/v1/conflicts");
+  const { head: commit } = await api.post(`/v1/conflicts/${conflicts[0].id}/resolve`, { take: "ours" });
+  expect((await api.post("/v1/undo", { commit, paths: ["port.md"] })).status).toBe(200);
+  await ana.sync();
+  await ben.sync();
+  expect([ana.read("port.md"), ben.read("port.md")]).toEqual([ours, theirs]);
+  expect((await api.get("/v1/conflicts")).conflicts).toMatchObject([
+    { ours: { text: ours }, theirs: { text: theirs } },
+  ]);
+});
+
 test("undoing 'keep both' opens the contradiction again", async () => {
   const { ana } = await team({ "a.md": "The staging database listens on port 5432.\n" });
   await ana.share({ "b.md": "The staging database listens on port 6543.\n" });

@@ -11,9 +11,18 @@ const LOOKS = [
   ["light", 1200],
 ];
 
+/** A folder for a picture of each audited screen. */
+const SCREENSHOTS = process.env.TMEM_SCREENSHOTS;
+
 let browser: Browser;
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 100 });
+
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight + 1;
+  });
 
 export function inChromium(name, tests) {
   describe.skipIf(!hasChromium && !process.env.CI)(name, { timeout: 240_000 }, () => {
@@ -27,6 +36,7 @@ export function inChromium(name, tests) {
 
 /** What is on the screen passes axe and fits the window, dark and narrow and then light and wide. */
 async function audit(page) {
+  page.audits = (page.audits ?? 0) + 1;
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   for (const [colorScheme, width] of LOOKS) {
     await page.emulateMedia({ colorScheme });
@@ -35,6 +45,10 @@ async function audit(page) {
     await page.evaluate(() =>
       Promise.allSettled(document.getAnimations().flatMap((one) => (one instanceof CSSTransition ? one.finished : []))),
     );
+    if (SCREENSHOTS) {
+      const name = expect.getState().currentTestName.split(" > ").at(-1).slice(0, 30).replace(/\W+/g, "-");
+      await page.screenshot({ path: `${SCREENSHOTS}/${name}-${page.audits}-${colorScheme}.png` });
+    }
     const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect(serious.map(({ id, nodes }) => `${colorScheme}: ${id} at ${nodes[0].target}`)).toEqual([]);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { rejections } from "../support/signing.js";
 import { eventually, inChromium, pageOf } from "./browser.js";
 import { unsignedTeam } from "./scene.js";
 
@@ -24,6 +25,9 @@ inChromium("the editor", () => {
       await page.audit();
       await page.button("Save").click();
       await eventually(() => ana.read("plan.md")).toBe(plan({ day: "Monday at noon" }));
+      await ana.sync();
+      await ben.sync();
+      expect([ben.read("plan.md"), await rejections(ben)]).toEqual([plan({ day: "Monday at noon" }), []]);
       return;
     }
     await page.button("Discard my changes").click();

@@ -1,6 +1,6 @@
 // What people expect of a notes page.
 import { expect, test } from "vitest";
-import { eventually, inChromium, pageOf } from "./browser.js";
+import { eventually, inChromium, isInSight, pageOf } from "./browser.js";
 import { manyNotes, unsignedTeam } from "./scene.js";
 
 const FILLER = Array.from({ length: 80 }, (_, i) => `Paragraph ${i}.\n\n`).join("");
@@ -9,12 +9,6 @@ const LINKED = {
   "auth.md": "See [the steps](deploy.md#steps), [[deploy]] and `deploy.md`.\r\n",
   "deploy.md": "# Deploys\n\nFirst read [auth](auth.md).\n\n## Steps\n",
 };
-
-const isInSight = (locator) =>
-  locator.evaluate((element) => {
-    const { top, bottom } = element.getBoundingClientRect();
-    return top >= 0 && bottom <= innerHeight;
-  });
 
 inChromium("the entries", () => {
   test("a rename keeps the links to it and from it working, and can be undone", async () => {
@@ -97,6 +91,43 @@ inChromium("the entries", () => {
     ]);
     await article.getByRole("link", { name: "the end" }).click();
     await eventually(() => isInSight(article.getByRole("heading", { name: "Last part" }))).toBe(true);
+  });
+
+  test("Back and Forward return to where I was, after an anchor, a link or another view", async () => {
+    const { ana } = await unsignedTeam({
+      "start.md": `# Start\n\n${FILLER}[down](#end) and [away](other.md)\n\n${FILLER}## End\n\n${FILLER}`,
+      "other.md": `# Other\n\n${FILLER}`,
+      ...manyNotes(60),
+    });
+    const page = await pageOf(ana, "entries/start.md");
+    const top = () => page.locator("main .scroll:not(.tree)").evaluate(({ scrollTop }) => scrollTop);
+    const link = (name) => page.getByRole("article").getByRole("link", { name });
+    await link("down").scrollIntoViewIfNeeded();
+    const reading = await top();
+    await link("down").click();
+    await eventually(top).toBeGreaterThan(reading + 1000);
+    const end = await top();
+    await page.goBack();
+    await eventually(top).toBe(reading);
+    await page.goForward();
+    await eventually(top).toBe(end);
+
+    for (const name of ["down", "away"]) {
+      await link(name).scrollIntoViewIfNeeded();
+      const before = await top();
+      await link(name).click();
+      await eventually(top).toBe(name === "down" ? end : 0);
+      await page.goBack();
+      await eventually(top).toBe(before);
+    }
+
+    await page.getByRole("link", { name: "Changes" }).click();
+    await page.button("Show more").click();
+    const open = page.getByRole("region", { name: "other.md" }).getByRole("link", { name: "Open" });
+    await open.click();
+    await page.getByRole("heading", { name: "Other", exact: true }).waitFor();
+    await page.goBack();
+    await eventually(() => isInSight(open)).toBe(true);
   });
 
   test("search opens at the match, by keyboard alone, past 50 results", async () => {

@@ -7,6 +7,7 @@ import { hasFlags } from "../../metadata/contradictions.js";
 import { contradictionsIn } from "../contradictions/contradictions.js";
 import type { Unit } from "../contradictions/units.js";
 import { actorOf } from "./actors.js";
+import { subjectOf } from "./subject.js";
 
 /** Finding who wrote a line walks the history, and a page asks again after every change on disk. */
 const writers = new WeakMap<WorkspaceContext, Map<string, Actor>>();
@@ -40,6 +41,7 @@ export function contradictionItems(reader: Reader): InboxItem[] {
       kind: "contradiction",
       path: first.path,
       reason: isWithheld ? "two statements disagree" : reason,
+      ...(!isWithheld && { subject: subjectOf(first.text) }),
       by: [writerOf(first), writerOf(second)],
     });
   }

@@ -41,7 +41,7 @@ export class Editing {
       if (request.base !== undefined) {
         const edit = this.editOf(session, path, request, disk);
         if (request.keepHome) refuseSharing(session, edit);
-        return savePersonsEdit(session, edit);
+        return savePersonsEdit(session, request.bringBack && !disk ? { ...edit, base: null } : edit);
       }
       const to = matchEncoding(request.content, disk);
       return { to, commit: await storeChanges(session, [{ path, from: disk, to }], { op: "commit" }) };

@@ -16,6 +16,7 @@ import { contradictionItems } from "./contradictions.js";
 import { shownHolds } from "./holds.js";
 import { namesInDispute } from "./names-in-dispute.js";
 import { proposalItem } from "./proposals.js";
+import { factSubject } from "./subject.js";
 
 function disputeReason({ base, local, remote }: EntryReport): string {
   if (base === null && remote === null) return "its name clashes with another file or folder";
@@ -48,7 +49,8 @@ async function recordItems(reader: Reader, entries: EntryReport[]): Promise<Inbo
       else if (obstacle?.rule === "file-folder-clash")
         item.reason = `one side has the file ${obstacle.path}, and the other ${blocker === obstacle.path ? path : blocker}`;
       const other = blocker ? lastChangeTo(objects, head, blocker) : theirs.commit;
-      items.push({ ...item, by: [{ ...actorOf(ours.commit), author: ours.name }, actorOf(other)] });
+      const subject = factSubject(reader, path, record.ours ?? record.base);
+      items.push({ ...item, subject, by: [{ ...actorOf(ours.commit), author: ours.name }, actorOf(other)] });
     } else items.push({ ...item, by: [actorOf(objects.has(record.commit) ? objects.commit(record.commit) : null)] });
   }
   return items;

@@ -94,7 +94,8 @@ export class EditSession {
   async save(mayShare = false): Promise<boolean> {
     try {
       await this.exchange(async (request, sent) => {
-        const saved = await api.put<StoredEntry>(entryUrl(this.path), { ...request, keepHome: !mayShare });
+        const choices = { keepHome: !mayShare, bringBack: this.divergence.value?.deleted };
+        const saved = await api.put<StoredEntry>(entryUrl(this.path), { ...request, ...choices });
         const content = saved.content ?? "";
         this.tookInEdit.value = false;
         this.divergence.value = null;

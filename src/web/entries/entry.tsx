@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Document } from "../../core/types.generated.js";
 import type { Draft } from "../editor/edit-session.js";
 import { plain } from "../editor/setup.js";
@@ -10,6 +10,7 @@ import { entryUrl } from "../state/api.js";
 import { draftedPaths, findDraft, readDraft } from "../state/drafts.js";
 import { useKeys } from "../state/keys.js";
 import { tick } from "../state/live.js";
+import { useScrollMemory } from "../state/remembered.js";
 import { go, href, route } from "../state/route.js";
 import { useReply } from "../state/use-reply.js";
 import { Editor } from "./editor.js";
@@ -41,8 +42,8 @@ export function ReadEntry({ path, paths }: { path: string; paths?: string[] }) {
   const edit = href("entries", path, { edit: "1", line: query.line });
   // The version that was on the screen when the button was pressed.
   const [moving, setMoving] = useState<{ Ask: typeof Rename; entry: Document } | null>(null);
-  const article = useRef<HTMLElement>(null);
-  useLayoutEffect(() => void (article.current && scrollWithin(article.current, query)), [Boolean(data), query]);
+  const box = useRef<HTMLDivElement>(null);
+  useScrollMemory(box, Boolean(data), () => box.current && scrollWithin(box.current, query));
   const isMissing = problem?.code === "not-found";
   useKeys({ e: () => go(edit) });
   return (
@@ -94,13 +95,13 @@ export function ReadEntry({ path, paths }: { path: string; paths?: string[] }) {
         ))}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div class="scroll" tabIndex={0}>
+      <div class="scroll" tabIndex={0} ref={box}>
         {isMissing ? (
           <Empty icon="file" title="There is no such entry">
             <p>Create it, or restore an earlier version from its history.</p>
           </Empty>
         ) : data ? (
-          <article class="reading" ref={article}>
+          <article class="reading">
             {data.content.trim() ? (
               <Markdown text={data.content} path={path} paths={paths} query={query.q} />
             ) : (

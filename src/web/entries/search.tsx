@@ -1,7 +1,7 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SearchResult } from "../../core/types.generated.js";
-import { Icon } from "../parts/icon.js";
+import { SearchField } from "../parts/controls.js";
 import { PathName } from "../parts/labels.js";
 import { Found } from "../parts/marked.js";
 import { Pending } from "../parts/states.js";
@@ -85,17 +85,7 @@ export function SearchPanel({ field, beside, children }: SearchProps) {
   return (
     <nav class="side" aria-label="Entries" ref={panel} onKeyDown={onKeyDown}>
       <div class="side-head">
-        <label class="search">
-          <Icon name="search" />
-          <input
-            type="search"
-            aria-label="Search entries"
-            placeholder="Search"
-            ref={field}
-            value={typed}
-            onInput={(event) => setTyped(event.currentTarget.value)}
-          />
-        </label>
+        <SearchField label="Search entries" placeholder="Search" field={field} value={typed} onInput={setTyped} />
         {beside}
       </div>
       {query ? <Matches query={query} isChosen={isChosen} onOpened={() => setChosen(false)} /> : children}

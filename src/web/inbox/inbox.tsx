@@ -1,51 +1,23 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Actor, InboxItem, Overview } from "../../core/types.generated.js";
+import { signal } from "@preact/signals";
+import { useRef, useState } from "preact/hooks";
+import type { InboxItem, Overview } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
-import { Back } from "../parts/controls.js";
-import { Ago, Badge, nameOf, PathName, sentence } from "../parts/labels.js";
+import { Back, SearchField } from "../parts/controls.js";
+import { Ago, sentence } from "../parts/labels.js";
 import { Empty, Note, WarningNotes } from "../parts/states.js";
 import { useKeys } from "../state/keys.js";
-import { settle } from "../state/notices.js";
 import { go, href, route } from "../state/route.js";
-import { HOLDS } from "../state/wording.js";
 import { Conflict } from "./conflict.js";
 import { Contradiction } from "./contradiction.js";
 import { Proposal } from "./proposal.js";
+import { matching, Row, Title, whyOf } from "./rows.js";
+import { useSelection } from "./selection.js";
 import { Hold, Incoming, Rejection } from "./stopped.js";
 
 const PAGE = 100;
 
-function Title({ item: { kind, reason, path, paths = [], by } }: { item: InboxItem }) {
-  if (kind === "proposal") return <bdi class="path">{nameOf(by[0])}’s proposal</bdi>;
-  // A fact's file is named by its id, which tells a person nothing.
-  if (kind === "contradiction") return <bdi class="path clamp">{reason}</bdi>;
-  if (paths.length > 1) return <span class="path">{count(paths.length, "entry", "entries")}</span>;
-  return <PathName path={path} />;
-}
-
-function whyOf({ kind, rule = "", reason }: InboxItem): string {
-  return kind === "contradiction" ? "two statements disagree" : (HOLDS[rule]?.[0] ?? reason);
-}
-
-function Row({ item, isOpen }: { item: InboxItem; isOpen: boolean }) {
-  const [time] = item.by.flatMap((actor) => actor.time ?? []).sort((a, b) => Date.parse(b) - Date.parse(a));
-  const whoOf = (actor: Actor): string =>
-    nameOf(actor) + (item.kind === "proposal" && actor.agent ? ` via ${actor.agent}` : "");
-  return (
-    <li>
-      <a href={href("inbox", item.key)} aria-current={isOpen}>
-        <span class="row">
-          <Badge state={item.kind} />
-          <span class="muted small">{time && <Ago time={time} />}</span>
-        </span>
-        <Title item={item} />
-        <span class="muted small clamp">
-          <bdi>{[...new Set(item.by.map(whoOf))].join(" and ")}</bdi>: {whyOf(item)}
-        </span>
-      </a>
-    </li>
-  );
-}
+/** It outlasts a look at a note or its history. */
+const filter = signal("");
 
 function Detail({ item }: { item: InboxItem }) {
   const Body = item.incoming
@@ -102,22 +74,39 @@ function Standing({ overview: { warnings, proposed, declined = [], exchange } }:
   );
 }
 
+function Gone({ next }: { next: InboxItem }) {
+  return (
+    <section class="pane sunken">
+      <Empty icon="clock" title="This no longer waits here">
+        <p>It has been decided, changed or withdrawn.</p>
+        <button type="button" class="button" onClick={() => go(href("inbox", next.key), { replace: true })}>
+          Show the next item
+        </button>
+      </Empty>
+    </section>
+  );
+}
+
 export function Inbox({ overview }: { overview: Overview }) {
   const { inbox } = overview;
-  const [shown, setShown] = useState(PAGE);
-  const named = inbox.find(({ key }) => key === route.value.item);
-  // What arrives at the top of the list must not take the place of what is being read.
-  const shownKey = useRef<string | undefined>(undefined);
-  const item = named ?? inbox.find(({ key }) => key === shownKey.current) ?? inbox[0];
-  const isReplaced = shownKey.current !== undefined && !inbox.some(({ key }) => key === shownKey.current);
-  shownKey.current = item?.key;
-  useLayoutEffect(() => void (isReplaced && settle()), [item?.key]);
-  const step = (by: number) => (): void => {
-    const next = item && inbox[inbox.indexOf(item) + by];
-    if (next) go(href("inbox", next.key));
+  const listed = matching(inbox, filter.value);
+  const { item, next } = useSelection(inbox, listed);
+  const at = item ? listed.indexOf(item) : -1;
+  const [limit, setLimit] = useState(PAGE);
+  const shown = Math.max(limit, Math.ceil((at + 1) / PAGE) * PAGE);
+  const field = useRef<HTMLInputElement>(null);
+  const open = (one?: InboxItem): void => one && go(href("inbox", one.key));
+  useKeys({
+    j: () => open(item ? listed[at + 1] : next),
+    k: () => open(item ? listed[at - 1] : next),
+    "/": () => field.current?.select(),
+  });
+  const onKeyDown = ({ key, target }: KeyboardEvent): void => {
+    if (key !== "Enter" || target !== field.current) return;
+    field.current?.blur();
+    open(listed[0]);
   };
-  useKeys({ j: step(1), k: step(-1) });
-  if (!item) {
+  if (!next) {
     return (
       <Empty icon="done" title="Nothing needs you">
         <p>Proposals, conflicts, contradictions, rejections and held changes show up here.</p>
@@ -129,21 +118,39 @@ export function Inbox({ overview }: { overview: Overview }) {
     );
   }
   return (
-    <div class={`split ${named ? "has-item" : ""}`}>
-      <nav class="side scroll" aria-label="Inbox">
-        <ul class="items">
-          {inbox.slice(0, shown).map((one) => (
-            <Row key={one.key} item={one} isOpen={one === item} />
-          ))}
-        </ul>
-        {inbox.length > shown && (
-          <button type="button" class="button more" onClick={() => setShown(shown + PAGE)}>
-            Show more
-          </button>
-        )}
-        <Standing overview={overview} />
+    <div class={`split ${route.value.item ? "has-item" : ""}`}>
+      <nav class="side" aria-label="Inbox" onKeyDown={onKeyDown}>
+        <div class="side-head">
+          <SearchField
+            label="Filter the inbox"
+            placeholder="Filter"
+            field={field}
+            value={filter.value}
+            onInput={(typed) => {
+              filter.value = typed;
+            }}
+          />
+        </div>
+        <div class="scroll">
+          {filter.value.trim() && (
+            <p class="muted small list-note" role="status">
+              {listed.length} of {count(inbox.length, "item")}
+            </p>
+          )}
+          <ul class="items">
+            {listed.slice(0, shown).map((one) => (
+              <Row key={one.key} item={one} isOpen={one === item} />
+            ))}
+          </ul>
+          {listed.length > shown && (
+            <button type="button" class="button more" onClick={() => setLimit(shown + PAGE)}>
+              Show more
+            </button>
+          )}
+          <Standing overview={overview} />
+        </div>
       </nav>
-      <Detail key={item.key} item={item} />
+      {item ? <Detail key={item.key} item={item} /> : <Gone next={next} />}
     </div>
   );
 }

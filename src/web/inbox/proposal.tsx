@@ -1,38 +1,53 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { InboxItem, ProposalList } from "../../core/types.generated.js";
 import { ChangeCard, Diff } from "../parts/change-card.js";
-import { Action, Dialog } from "../parts/controls.js";
-import { Byline, ChangeKind, nameOf, PathList } from "../parts/labels.js";
+import { Action } from "../parts/controls.js";
+import { Byline, ChangeKind, nameOf } from "../parts/labels.js";
 import { Note, Pending } from "../parts/states.js";
 import { queryOf } from "../state/api.js";
 import { change } from "../state/change.js";
+import { decisions } from "../state/decisions.js";
 import { overview } from "../state/live.js";
 import { settle } from "../state/notices.js";
 import { useReply } from "../state/use-reply.js";
 import { entries as entryCount, nameOrCount } from "../state/wording.js";
+import { Decline } from "./decline.js";
 
 /** Only what is on the screen can be decided, so a long proposal is read a page at a time. */
 const PAGE = 20;
 
+/** By branch. An entry that was left out stays so through a look at another item, and when the rest is taken. */
+const unticked = signal(new Map<string | undefined, Set<string>>());
+
 export function Proposal({ item }: { item: InboxItem }) {
-  const { branch } = item;
-  // What is being read stays put when the proposer pushes again.
-  const [commit, setCommit] = useState(item.commit);
-  const [leftOut, setLeftOut] = useState(new Set<string>());
+  const { branch, paths = [] } = item;
+  // What is being read stays put when the proposer pushes again or another reviewer decides. It is read anew only
+  // when this person asks, or has decided something.
+  const [read, setRead] = useState({ commit: item.commit, times: 0 });
+  const { commit } = read;
+  const { sent, answered } = decisions.value;
+  const opened = useRef(answered);
   const [limit, setLimit] = useState(PAGE);
-  const [reason, setReason] = useState<string | null>(null);
+  const [declining, setDeclining] = useState<string[] | null>(null);
   const url = `proposal${queryOf({ branch, at: commit, patch: "false" })}`;
-  const { data, problem, isStale } = useReply<ProposalList>(url, overview.value?.head);
+  const { data, problem, isStale, isFresh } = useReply<ProposalList>(url, read.times + answered);
   const waiting = data?.proposals[0]?.entries;
-  const showNewest = (): void => {
-    setCommit(item.commit);
-    settle();
-  };
-  const isSpent = !isStale && waiting?.length === 0 && commit !== item.commit;
+  useLayoutEffect(() => void (data && read.times + answered > opened.current && settle()), [data]);
+  const showNewest = (): void => setRead({ commit: item.commit, times: read.times + 1 });
+  const isSpent = isFresh && waiting?.length === 0 && commit !== item.commit;
   useLayoutEffect(() => void (isSpent && showNewest()), [isSpent]);
-  const newer = commit !== item.commit && (
+  const named = new Set(paths);
+  const isDecidedElsewhere = isFresh && sent === answered && waiting?.some(({ path }) => !named.has(path));
+  const newer = (commit !== item.commit || isDecidedElsewhere) && (
     <Note tone="info">
-      <bdi>{nameOf(item.by[0])}</bdi> has changed this proposal. You are deciding on the version below.{" "}
+      {commit !== item.commit ? (
+        <>
+          <bdi>{nameOf(item.by[0])}</bdi> has changed this proposal. You are deciding on the version below.
+        </>
+      ) : (
+        "Some of this has been decided elsewhere."
+      )}{" "}
       <button type="button" class="link" onClick={showNewest}>
         Show the newest
       </button>
@@ -48,23 +63,22 @@ export function Proposal({ item }: { item: InboxItem }) {
   }
 
   const shown = waiting.slice(0, limit);
+  const leftOut = unticked.value.get(branch) ?? new Set();
   const only = shown.flatMap(({ path }) => (leftOut.has(path) ? [] : path));
-  const these = entryCount(only.length);
   const toggle = (path: string): void => {
     const next = new Set(leftOut);
     if (!next.delete(path)) next.add(path);
-    setLeftOut(next);
+    unticked.value = new Map(unticked.value).set(branch, next);
   };
-  const decide = (action: string, done: string, message?: string): Promise<boolean> =>
+  const decide = (action: string, chosen: string[], done: string, message?: string): Promise<boolean> =>
     change(
       `proposal/${action}`,
-      { branch, commit, only, message },
-      `${done} ${nameOrCount(only)}. Sync to tell the team.`,
-      {
-        undoes: only,
-        onDone: () => setLeftOut(new Set()),
-      },
-    ).finally(() => setReason(null));
+      { branch, commit, only: chosen, message },
+      `${done} ${nameOrCount(chosen)}. Sync to tell the team.`,
+      { undoes: chosen },
+    );
+  // With no tick left, what remains is what the person would not take. The dialog lists it first.
+  const askToDecline = async (): Promise<void> => setDeclining(only.length > 0 ? only : shown.map(({ path }) => path));
   const vouches = overview.value?.requiresSignatures;
   return (
     <>
@@ -111,32 +125,21 @@ export function Proposal({ item }: { item: InboxItem }) {
           {only.length} of {waiting.length} chosen{vouches && ". Taking signs them with your key."}
         </span>
         <div class="actions">
-          <Action disabled={only.length === 0} run={async () => setReason("")}>
+          <Action disabled={shown.length === 0} run={askToDecline}>
             Decline…
           </Action>
-          <Action tone="primary" disabled={only.length === 0} run={() => decide("take", "Took")}>
-            {vouches ? "Vouch for and take" : "Take"} {these}
+          <Action tone="primary" disabled={only.length === 0 || !isFresh} run={() => decide("take", only, "Took")}>
+            {vouches ? "Vouch for and take" : "Take"} {entryCount(only.length)}
           </Action>
         </div>
       </footer>
-      {reason !== null && (
-        <Dialog title={`Decline ${these}?`} onClose={() => setReason(null)}>
-          <p>
-            The text stays in <bdi>{nameOf(item.by[0])}</bdi>’s folder, and is not proposed again until it changes.
-          </p>
-          <form>
-            <label class="field">
-              Reason, if you want to give one
-              <input maxLength={500} value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
-            </label>
-            <PathList paths={only} label="Entries to decline" />
-            <div class="actions">
-              <Action tone="danger" submits run={() => decide("decline", "Declined", reason.trim() || undefined)}>
-                Decline {these}
-              </Action>
-            </div>
-          </form>
-        </Dialog>
+      {declining && (
+        <Decline
+          paths={declining}
+          author={nameOf(item.by[0])}
+          decline={(reason) => decide("decline", declining, "Declined", reason)}
+          onClose={() => setDeclining(null)}
+        />
       )}
     </>
   );

@@ -1,5 +1,6 @@
 // What a guard stopped: rejections and holds.
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { isRejected, REJECTIONS } from "../../core/rejections.js";
 import type { EntryChange, InboxItem } from "../../core/types.generated.js";
 import { pathWord } from "../../core/words.js";
@@ -9,6 +10,7 @@ import { Byline, PathList, sentence } from "../parts/labels.js";
 import { Pending } from "../parts/states.js";
 import { change } from "../state/change.js";
 import { overview, sync, tick } from "../state/live.js";
+import { settle } from "../state/notices.js";
 import { useReply } from "../state/use-reply.js";
 import { HOLDS, nameOrCount } from "../state/wording.js";
 
@@ -116,6 +118,10 @@ function RejectedVersion({ item, children }: { item: InboxItem; children: Compon
 /** What is left comes first: in the diff it would stand below all that was cut, out of sight. */
 function Wipe({ id, path }: { id: string; path: string }) {
   const { data, problem, isStale } = useReply<EntryChange>(`holds/${id}/change`, tick.value);
+  // The file may be cut again while its diff is being read.
+  const first = useRef(data);
+  first.current ??= data;
+  useLayoutEffect(() => void (data?.after !== first.current?.after && settle()), [data?.after]);
   if (!data || isStale || problem) return <Pending problem={problem} />;
   return (
     <>

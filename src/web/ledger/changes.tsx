@@ -1,13 +1,14 @@
 // What did the agents learn this week?
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { EntryDiff, Diff as NetChanges } from "../../core/types.generated.js";
 import { ChangeCard, Diff } from "../parts/change-card.js";
 import { Byline, ChangeKind } from "../parts/labels.js";
 import { Empty, Pending } from "../parts/states.js";
 import { queryOf } from "../state/api.js";
+import { useRemembered, useScrollMemory } from "../state/remembered.js";
 import { go, href, route } from "../state/route.js";
 import { useReply } from "../state/use-reply.js";
-import { entries as entryCount } from "../state/wording.js";
+import { entries as entryCount, isFact } from "../state/wording.js";
 
 const PERIODS = { "1 day": "24 hours", "7 days": "7 days", "30 days": "30 days" };
 const [PAGE, OPEN_DIFFS] = [50, 8];
@@ -32,8 +33,10 @@ function summaryOf(entries: EntryDiff[]): string {
 
 export function Changes({ head }: { head: string }) {
   const { since = "7 days", by = "" } = route.value.query;
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useRemembered("limit", PAGE);
   const { data, problem, isStale } = useReply<NetChanges>(`diff${queryOf({ since, patch: "false" })}`, head);
+  const box = useRef<HTMLDivElement>(null);
+  useScrollMemory(box, Boolean(data));
   const all = data?.entries ?? [];
   const entries = all.filter((entry) => !by || writersOf(entry).includes(by)).sort((a, b) => lastEdit(b) - lastEdit(a));
   const writers = [...new Set([...all.flatMap(writersOf), by])].sort();
@@ -51,7 +54,7 @@ export function Changes({ head }: { head: string }) {
     </optgroup>
   );
   return (
-    <div class="scroll">
+    <div class="scroll" ref={box}>
       <div class="ledger changes">
         <header class="inline">
           <div class="titles">
@@ -111,7 +114,7 @@ export function Changes({ head }: { head: string }) {
                 url={`diff/change${queryOf({ since, path })}`}
                 path={path}
                 version={head}
-                isBrief={change === "added" && path.startsWith("facts/")}
+                isBrief={change === "added" && isFact(path)}
               />
             </ChangeCard>
           ))

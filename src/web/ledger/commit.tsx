@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { LedgerCommit, LedgerEntry } from "../../core/types.generated.js";
 import { count, short } from "../../core/words.js";
 import { ChangeCard, Diff } from "../parts/change-card.js";
@@ -7,6 +6,7 @@ import { Icon } from "../parts/icon.js";
 import { Avatar, Badge, ChangeKind } from "../parts/labels.js";
 import { queryOf } from "../state/api.js";
 import { change } from "../state/change.js";
+import { useRemembered } from "../state/remembered.js";
 import { href } from "../state/route.js";
 import { Revert } from "./revert.js";
 
@@ -39,7 +39,7 @@ function Change({ commit, entry, startsOpen }: { commit: LedgerCommit; entry: Le
     </>
   );
   return (
-    <ChangeCard path={path} startsOpen={startsOpen} beside={beside}>
+    <ChangeCard path={path} within={commit.id} startsOpen={startsOpen} beside={beside}>
       {hasText ? (
         <Diff url={`log/${commit.id}/change${queryOf({ path })}`} path={path} />
       ) : (
@@ -55,7 +55,7 @@ function signatureOf({ signer }: LedgerCommit): string | undefined {
 
 export function Commit({ commit }: { commit: ListedCommit }) {
   const { id, author, agent, time, message, entries, parents, moreEntries = 0 } = commit;
-  const [isOpen, setOpen] = useState(false);
+  const [isOpen, setOpen] = useRemembered(`open ${id}`, false);
   const [subject, ...body] = message.split("\n");
   const notable = [...new Set(entries.map(({ state }) => state))].filter((state) => !ROUTINE.includes(state));
   const signature = signatureOf(commit);

@@ -1,8 +1,9 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { STATES } from "../parts/labels.js";
 import { Empty, Failure, Loading } from "../parts/states.js";
 import { queryOf } from "../state/api.js";
 import { useKeys } from "../state/keys.js";
+import { useRemembered, useScrollMemory } from "../state/remembered.js";
 import { go, href, route } from "../state/route.js";
 import { useReply } from "../state/use-reply.js";
 import { Commit, type ListedCommit } from "./commit.js";
@@ -19,12 +20,13 @@ function dayOf(time: string): string {
   return isDaysAgo(0) ? "Today" : isDaysAgo(1) ? "Yesterday" : day;
 }
 
-/** Runs of one day. Clocks differ, so a day can come twice. */
-function byDay(commits: ListedCommit[]): { day: string; commits: ListedCommit[] }[] {
+/** Runs of one day. Clocks differ, so a day can come twice. A run's key outlasts new commits, and so does its open dialog. */
+function byDay(commits: ListedCommit[]): { key: string; day: string; commits: ListedCommit[] }[] {
   const runs: ReturnType<typeof byDay> = [];
   for (const commit of commits) {
     const day = dayOf(commit.time);
-    if (runs.at(-1)?.day !== day) runs.push({ day, commits: [] });
+    if (runs.at(-1)?.day !== day)
+      runs.push({ key: `${day} ${runs.filter((run) => run.day === day).length}`, day, commits: [] });
     runs.at(-1)?.commits.push(commit);
   }
   return runs;
@@ -54,8 +56,7 @@ function Filter({ name, label, any, known }: { name: string; label: string; any:
 export function Ledger({ head }: { head: string }) {
   const { author, agent, path, state } = route.value.query;
   const filters = { author, agent, path, state };
-  const [limit, setLimit] = useState(PAGE);
-  useLayoutEffect(() => setLimit(PAGE), [queryOf(filters)]);
+  const [limit, setLimit] = useRemembered(`limit${queryOf(filters)}`, PAGE);
   const query = queryOf({ ...filters, limit: limit + 1, maxEntries: MOST_ENTRIES });
   // A filter that matches little walks the whole history, so it waits for the typing to rest.
   const [asked, setAsked] = useState(query);
@@ -72,6 +73,7 @@ export function Ledger({ head }: { head: string }) {
   const seen = unfiltered.current;
 
   const page = useRef<HTMLDivElement>(null);
+  useScrollMemory(page, Boolean(data));
   const step = (by: number) => (): void => {
     const rows = [...(page.current?.querySelectorAll<HTMLElement>(".summary") ?? [])];
     rows[rows.findIndex((row) => row.parentElement?.contains(document.activeElement)) + by]?.focus();
@@ -116,8 +118,8 @@ export function Ledger({ head }: { head: string }) {
           </Empty>
         )}
         <div aria-busy={isWaiting}>
-          {byDay(commits.slice(0, limit)).map(({ day, commits: run }, index) => (
-            <section key={`${index} ${day}`}>
+          {byDay(commits.slice(0, limit)).map(({ key, day, commits: run }) => (
+            <section key={key}>
               <h2 class="day">{day}</h2>
               <ol class="timeline">
                 {run.map((commit) => (

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { EntryChange } from "../../core/types.generated.js";
 import { findFrontmatter } from "../../markdown/frontmatter.js";
 import { DiffView } from "../editor/views.js";
+import { useRemembered } from "../state/remembered.js";
 import { useReply } from "../state/use-reply.js";
 import { Icon } from "./icon.js";
 import { PathName } from "./labels.js";
@@ -34,6 +35,8 @@ export function Diff({ url, path, version, isBrief }: DiffProps) {
 
 interface ChangeCardProps {
   path: string;
+  /** Tells it from other cards of the same entry. */
+  within?: string;
   startsOpen: boolean;
   /** What stands before and after the name. */
   lead?: ComponentChildren;
@@ -42,8 +45,9 @@ interface ChangeCardProps {
 }
 
 /** One entry's change, which is loaded when the card is opened. */
-export function ChangeCard({ path, startsOpen, lead, beside, children }: ChangeCardProps) {
-  const [isOpen, setOpen] = useState(startsOpen);
+export function ChangeCard({ path, within = "", startsOpen, lead, beside, children }: ChangeCardProps) {
+  // A card that new ones push down the list stays as it was.
+  const [isOpen, setOpen] = useRemembered(`open ${within} ${path}`, useRef(startsOpen).current);
   return (
     <section class="card change" aria-label={path}>
       <header>

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isSettling } from "../state/notices.js";
 import { href, type View } from "../state/route.js";
@@ -41,6 +41,30 @@ export function IconButton({ icon, label, onClick }: { icon: IconName; label: st
     <button type="button" class={`button quiet for-${icon}`} aria-label={label} title={label} onClick={onClick}>
       <Icon name={icon} />
     </button>
+  );
+}
+
+interface SearchFieldProps {
+  label: string;
+  placeholder: string;
+  field: RefObject<HTMLInputElement | null>;
+  value: string;
+  onInput(typed: string): void;
+}
+
+export function SearchField({ label, placeholder, field, value, onInput }: SearchFieldProps) {
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={placeholder}
+        ref={field}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+    </label>
   );
 }
 

@@ -1,7 +1,9 @@
 import type { Report, Warning } from "../../core/types.generated.js";
 import { api, Problem } from "./api.js";
+import { countDecision, openItem } from "./decisions.js";
 import { overview, refresh, sync } from "./live.js";
 import { act, outcome, settle } from "./notices.js";
+import { go, href, route } from "./route.js";
 import { isNews } from "./wording.js";
 
 interface Reply extends Partial<Pick<Report, "head" | "entries">> {
@@ -17,6 +19,11 @@ interface ChangeOptions {
   onUndone?(): void;
 }
 
+function returnTo(key: string | undefined): void {
+  if (route.value.view === "inbox" && overview.value?.inbox.some((item) => item.key === key))
+    go(href("inbox", key), { replace: true });
+}
+
 /** Makes a change, says how it went, and shows the result. `done` may be worded from the entries that did change. */
 export function change(
   path: string,
@@ -24,7 +31,8 @@ export function change(
   done: string | ((changed: string[]) => string),
   { undoes, onDone, onUndone }: ChangeOptions = {},
 ): Promise<boolean> {
-  const before = overview.value;
+  const [before, item] = [overview.value, openItem.value];
+  countDecision("sent");
   return act(async () => {
     try {
       const { head, commit = head, warnings = [], entries = [] } = await api.post<Reply>(path, body);
@@ -32,7 +40,9 @@ export function change(
       await refresh();
       if (warnings.some(({ code }) => code.startsWith("nothing-"))) return { text: "Nothing changed." };
       const made = commit === undefined ? overview.value?.head : commit;
-      const undo = () => change("undo", { commit: made, paths: undoes }, "Undone.", { onDone: onUndone });
+      const undo = async (): Promise<void> => {
+        if (await change("undo", { commit: made, paths: undoes }, "Undone.", { onDone: onUndone })) returnTo(item);
+      };
       const named = new Set(undoes);
       const touched = entries.filter(({ path }) => named.has(path));
       const isStopped = touched.some(({ state }) => !/-(only|apply)$/.test(state));
@@ -46,6 +56,7 @@ export function change(
       await refresh();
       throw error;
     } finally {
+      countDecision("answered");
       settle();
     }
   });

@@ -27,6 +27,14 @@ export function settle(): void {
   }, SETTLE_MS);
 }
 
+/** For a dialog that shows the last action's failure itself, as it would cover the message. */
+export function takeProblem(): Problem | null {
+  const shown = outcome.value;
+  if (!(shown instanceof Problem)) return null;
+  outcome.value = null;
+  return shown;
+}
+
 export async function act(action: () => Promise<Outcome>): Promise<boolean> {
   const result = await action().catch(asProblem);
   clearTimeout(timer);

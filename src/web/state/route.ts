@@ -6,9 +6,20 @@ export type View = (typeof VIEWS)[number];
 
 interface Route {
   view: View;
-  /** An inbox item's key, or an entry's path. */
+  /** An inbox item's key, or an entry's or a folder's path. */
   item: string;
   query: Record<string, string>;
+  /** What the page noted at this step of the browser's history, such as how far it was scrolled. */
+  memory: Map<string, unknown>;
+}
+
+const memories = new Map<number, Route["memory"]>();
+
+function memoryOfStep(): Route["memory"] {
+  if (!history.state) history.replaceState(Math.random(), "");
+  const memory = memories.get(history.state) ?? new Map();
+  memories.set(history.state, memory);
+  return memory;
 }
 
 function decoded(text: string): string {
@@ -22,17 +33,21 @@ function decoded(text: string): string {
 function current(): Route {
   const [, name, item = "", query] = /^#\/(\w+)(?:\/([^?]*))?(?:\?(.*))?$/.exec(location.hash) ?? [];
   const view = VIEWS.find((known) => known === name) ?? "inbox";
-  return { view, item: decoded(item), query: Object.fromEntries(new URLSearchParams(query)) };
+  return { view, item: decoded(item), query: Object.fromEntries(new URLSearchParams(query)), memory: memoryOfStep() };
 }
 
 export const route = signal(current());
-addEventListener("hashchange", () => {
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => {
   route.value = current();
 });
 
-// A link to the heading that the address already names changes no hash, and must still scroll there.
-addEventListener("click", ({ target }) => {
-  if ((target as Element).closest("a")?.href === location.href) route.value = current();
+// The browser makes no step of a link to the heading that the address already names, so Back could not return from it.
+addEventListener("click", (event) => {
+  const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!isPlain || (event.target as Element).closest("a")?.href !== location.href) return;
+  event.preventDefault();
+  if (route.value.query.at) go(location.hash);
 });
 
 export function href(view: View, item = "", query: Record<string, string | undefined> = {}): string {
@@ -40,6 +55,7 @@ export function href(view: View, item = "", query: Record<string, string | undef
 }
 
 export function go(target: string, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", target);
+  if (replace) history.replaceState(history.state, "", target);
+  else history.pushState(null, "", target);
   route.value = current();
 }

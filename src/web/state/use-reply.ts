@@ -7,26 +7,31 @@ interface Reply<T> {
   problem?: Problem;
   /** What is here answers an earlier path. */
   isStale: boolean;
+  /** It answers this path and this version. */
+  isFresh: boolean;
 }
 
 /** Gets `path`, and again whenever `version` changes. What was there stays up meanwhile, and through an outage. */
 export function useReply<T>(path: string, version?: unknown): Reply<T> {
-  const [reply, setReply] = useState<{ path?: string; data?: T; problem?: Problem }>({});
-  const wanted = useRef(path);
-  wanted.current = path;
+  const [reply, setReply] = useState<{ path?: string; version?: unknown; data?: T; problem?: Problem }>({});
+  const wanted = useRef({ path, version });
+  wanted.current = { path, version };
   const load = useMemo(
     () =>
       coalesced(async () => {
-        const path = wanted.current;
+        const { path, version } = wanted.current;
         try {
-          setReply({ path, data: await api.get<T>(path) });
+          setReply({ path, version, data: await api.get<T>(path) });
         } catch (error) {
           const problem = asProblem(error);
-          setReply((old) => (problem.code === "no-server" && old.path === path ? old : { path, problem }));
+          setReply((old) =>
+            problem.code === "no-server" && old.path === path ? { ...old, version } : { path, version, problem },
+          );
         }
       }),
     [],
   );
   useEffect(() => void load(), [load, path, version]);
-  return { ...reply, isStale: reply.path !== path };
+  const isStale = reply.path !== path;
+  return { data: reply.data, problem: reply.problem, isStale, isFresh: !isStale && reply.version === version };
 }

@@ -6,6 +6,8 @@ export const entries = (n: number): string => count(n, "entry", "entries");
 
 export const nameOrCount = (paths: string[]): string => (paths.length === 1 && paths[0]) || entries(paths.length);
 
+export const isFact = (path: string): boolean => path.startsWith("facts/");
+
 const list = new Intl.ListFormat("en");
 
 function tally(reports: EntryReport[]): string {
