@@ -34,13 +34,13 @@ export interface EngineHooks {
    * has this workspace's policy and decisions, so only the commit's own tree tells what its author knew.
    */
   beforeMerge?(session: Session, trees: Record<"base" | "local" | "remote", Tree>, commit: ObjectId): void;
-  /** May add to the result of a merge, before it is committed. */
+  /** May add to the result of a merge, before it is committed, and may make the unshared commits again. */
   afterMerge?(
     session: Session,
     merge: { tree: Tree; remote: Tree; unshared: Commit[]; incoming: Commit[] },
   ): Promise<void>;
-  /** True if these commits must never be pushed once `tree` is the head's. Only their outcome is shared then. */
-  forbidsPush?(session: Session, unshared: Commit[], tree: Tree): boolean;
+  /** True if the unshared commits have had their say, so that the head leaves them for the remote's, whose tree is `tree`. */
+  isSpent?(session: Session, tree: Tree): boolean;
   /** May edit the tree with which the workspace is about to begin another history. */
   onJoin?(session: Session, tree: Tree): void;
   /** Decides what a push sends. `direct` plans the push of the head. Only the first feature that has this is asked. */

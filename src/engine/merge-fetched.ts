@@ -135,22 +135,21 @@ export async function mergeCommit(
 
   const message = `Merge ${count(incoming.length, "commit")} from ${proposal?.branch ?? branchOf(session)}`;
   if (proposal)
-    return session.commit(tree, { op: "merge", message: proposal.message ?? message, notes, parents: [head, remote] });
-  if (session.hooks.some((hooks) => hooks.forbidsPush?.(session, unshared, tree))) {
-    session.keepHistoryPrivately();
-    session.head = remote;
-    if (tree.write() === objects.commit(remote).tree) return;
     return session.commit(tree, {
-      op: "commit",
-      message: `${message}, and the edits made here`,
+      op: "merge",
+      message: proposal.message ?? message,
       notes,
-      parents: [remote],
+      parents: [session.head, remote],
     });
-  }
+  // A feature may have made them again.
+  const own = session.head === head ? unshared : session.store.graph.compare([session.head], [remote]).left;
+  const isSame = tree.write() === objects.commit(remote).tree;
+  const isSpent = isSame && own.length > 0 && session.hooks.some((hooks) => hooks.isSpent?.(session, tree));
+  if (isSpent) session.keepHistoryPrivately();
   // Without a key, a workspace can never push its own merges, so it does not pile them up.
-  const isAhead = unshared.length > 0 && !(holdsNoEdit(unshared) && verifierOf(session).requires(remote));
-  if (!isAhead && tree.write() === objects.commit(remote).tree) session.head = remote;
-  else session.commit(tree, { op: "merge", message, notes, parents: isAhead ? [head, remote] : [remote] });
+  const isAhead = own.length > 0 && !isSpent && !(holdsNoEdit(own) && verifierOf(session).requires(remote));
+  if (!isAhead && isSame) session.head = remote;
+  else session.commit(tree, { op: "merge", message, notes, parents: isAhead ? [session.head, remote] : [remote] });
 }
 
 /** Names who made each incoming change, as far as the newest few commits tell. */

@@ -55,6 +55,11 @@ export class Redactions {
     return this.paths.size + this.blobs.size === 0;
   }
 
+  /** The paths that are ruled out. */
+  get entries(): string[] {
+    return [...this.paths];
+  }
+
   hasVersion(version: Version): boolean {
     return version !== null && this.blobs.has(version);
   }

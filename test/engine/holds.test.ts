@@ -128,10 +128,10 @@ test("taking back two edits by hand is no backup", async () => {
   expect((await ana.share({ ...notes(2), "t3.md": "Third\n" })).attention).toBe(false);
 });
 
-test("what an older tmem let through is held on arrival", async () => {
+test("a commit by tmem has passed its holds, and is not judged again on arrival", async () => {
   const { ben, plain } = await team(notes(4));
   await plain.commit({ ...without(notes(4)), ...under(".trash/", notes(4)) }, { message: "Move\n\nTmem-Op: commit" });
-  expect([(await ben.sync()).attention, ben.files()]).toEqual([true, notes(4)]);
+  expect([(await ben.sync()).attention, ben.read(Object.keys(notes(4))[0])]).toEqual([false, null]);
 });
 
 describe("each hold is ended alone", () => {

@@ -19,17 +19,6 @@ function holdsAmong(session: Session, changes: Change[], before: Tree): Set<stri
 }
 
 /**
- * The paths at which a commit may be an accident. One by tmem has passed its author's holds, but an older tmem has fewer,
- * so it is judged again by itself.
- */
-function doubtedIn(session: Session, commit: Commit, op: string): Iterable<string> {
-  if (op !== "external" && op !== "commit") return [];
-  const changes = ownChanges(session.objects, commit).filter(({ path }) => session.folder.covers(path));
-  if (op === "external") return changes.map(({ path }) => path);
-  return holdsAmong(session, changes, session.objects.treeOf(commit.parents[0]));
-}
-
-/**
  * Keeps unconfirmed mass deletions and wipes off the disk, as the head is about to become `result`. Only what plain git
  * did adds up over commits, so a clone that was long away holds nothing.
  */
@@ -45,7 +34,9 @@ export function holdIncoming(session: Session, result: Tree, incoming: Commit[])
     const { op, confirmed } = parseMessage(commit.message);
     // Anyone can write a trailer.
     const isBelieved = verifierOf(session).isTrusted(commit.id);
-    for (const path of mayHold ? doubtedIn(session, commit, isBelieved ? op : "external") : []) unconfirmed.add(path);
+    // A commit by tmem has passed its author's holds.
+    const isDoubted = mayHold && (op === "external" || !isBelieved);
+    for (const { path } of isDoubted ? ownChanges(session.objects, commit) : []) unconfirmed.add(path);
     for (const path of isBelieved ? confirmed : []) for (const set of [held, unconfirmed]) set.delete(path);
   }
   if (unconfirmed.size > 0) {

@@ -1,5 +1,5 @@
 // A note can be marked after it was committed. Until that commit is pushed, it can still be taken back.
-import { disputedChange, ownChanges, versionsOf } from "../../git/ledger/history.js";
+import { disputedChange, firstParentLine, ownChanges, versionsOf } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
 import { Placement } from "../../guards/placement.js";
 import { parseAllowance } from "../../metadata/allowances.js";
@@ -7,33 +7,19 @@ import { isConflict, putRecord, readRecords } from "../../metadata/conflicts.js"
 import { recordAt } from "../../metadata/kinds.js";
 import { Redactions } from "../../metadata/tombstones.js";
 import type { Commit } from "../../model/commit.js";
-import type { ObjectId, Version } from "../../model/objects.js";
+import type { Version } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
 import { type Change, diffFiles, diffItems } from "../../model/tree-diff.js";
 import { renamesAmong } from "../disputes.js";
 import { keepOtherSides } from "../kept-versions.js";
+import { removeFromUnpushed, unpushedCommits } from "../rewrite/unpushed.js";
 import type { Session } from "../session.js";
 import { validateIncoming } from "../validate-incoming.js";
 import { Privacy } from "./privacy.js";
 
 /** Whether a change took a text from its path that one of the notes now has. A new file may have taken its place. */
 type IsMoved = (change: Change) => boolean;
-
-/** The commits made here that the remote lacks, oldest first. The root holds no entry. */
-function unpushedCommits({ store, head, base, fetched }: Session): {
-  own: Commit[];
-  isUnpushed(id: ObjectId): boolean;
-} {
-  const { left } = store.graph.compare(
-    [head],
-    [base, fetched].flatMap((id) => id ?? []),
-  );
-  const unpushed = new Map(left.map((commit) => [commit.id, commit]));
-  const own: Commit[] = [];
-  for (let commit = unpushed.get(head); commit?.parents[0]; commit = unpushed.get(commit.parents[0])) own.push(commit);
-  return { own: own.reverse(), isUnpushed: (id) => unpushed.has(id) };
-}
 
 /** The renames that a merge brought in. It carried this machine's edits along, from the one name to the other. */
 function teamRenames(session: Session, { parents: [first, merged] }: Commit): [string, string][] {
@@ -141,51 +127,21 @@ function baseOf(session: Session, path: string, old: Tree, shared: Tree): Versio
  */
 export function withdrawNotes(session: Session, paths: string[], isMoved: IsMoved): boolean {
   const { objects, folder, folderTree } = session;
-  const { own, isUnpushed } = unpushedCommits(session);
-  const start = own[0]?.parents[0];
+  // The root holds no entry.
+  const own = firstParentLine(session.head, unpushedCommits(session)).filter(({ parents }) => parents.length > 0);
+  const start = own.at(-1)?.parents[0];
   if (!start) return false;
-  const notes = withOtherNames(session, own, paths, isMoved);
+  const notes = withOtherNames(session, own.toReversed(), paths, isMoved);
   const scrubber = new Scrubber(session, notes);
-  const namesNote = ({ path }: { path: string }): boolean => notes.has(path);
-  const touched = new Set<string>();
-  // A version that the guards turned away is on the remote all the same, and must not be put back.
-  const accepted = (id: ObjectId): Tree =>
-    isUnpushed(id) ? objects.treeOf(id) : validateIncoming(session, id, session.tip()).tree;
-  const shared = accepted(start);
-  let parent = start;
-  for (const commit of own) {
-    const [first, merged] = commit.parents as [ObjectId, ObjectId?];
-    const [tree, annotation] = [objects.treeOf(commit.id), parseMessage(commit.message)];
-    const before = parent === start ? shared : objects.treeOf(parent);
-    scrubber.scrub(tree, merged && !isUnpushed(merged) ? accepted(merged) : before);
-    const altered = diffFiles(objects.treeOf(commit.id), tree).map(({ path }) => path);
-    for (const path of altered) touched.add(path);
-    if (parent === first && tree.write() === commit.tree && !annotation.notes.some(namesNote)) {
-      parent = commit.id;
-      continue;
-    }
-    // A message may describe what was taken out.
-    const isTelling =
-      annotation.notes.some(namesNote) ||
-      (annotation.op === "allow" && [...notes].some((note) => annotation.message.endsWith(` ${note}`))) ||
-      ownChanges(objects, commit).some(({ path }) => notes.has(path) || altered.includes(path));
-    if (isTelling && !merged && tree.write() === objects.commit(parent).tree) continue;
-    parent = session.stageCommit(tree, {
-      ...annotation,
-      ...(isTelling && !merged && { message: "Update entries" }),
-      notes: annotation.notes.filter((note) => !namesNote(note)),
-      confirmed: annotation.confirmed.filter((path) => !notes.has(path)),
-      parents: [parent, ...commit.parents.slice(1)],
-      author: commit.author,
-      time: commit.time,
-    });
-    session.remade.set(commit.id, parent);
-  }
-  if (parent === session.head) return false;
+  const { head, altered: touched } = removeFromUnpushed(session, own, {
+    scrub: (tree, clean) => scrubber.scrub(tree, clean),
+    hides: (path) => notes.has(path),
+  });
+  if (head === session.head) return false;
+  const shared = validateIncoming(session, start, session.tip()).tree;
   const old = session.tip();
-  keepOtherSides(session, objects.treeOf(parent), (path) => notes.has(path));
-  session.keepHistoryPrivately();
-  session.head = parent;
+  keepOtherSides(session, objects.treeOf(head), (path) => notes.has(path));
+  session.head = head;
 
   for (const path of notes) {
     const wasCommitted = touched.has(path) || folderTree.version(path) !== session.tip().version(path);

@@ -46,8 +46,8 @@ export function stageSigned(
   return store.objects.stage("commit", formatCommit(commit));
 }
 
-function whyUntrusted(session: Session): string {
-  const signer = verifierOf(session).policies.signerOf(session.head);
+function whyUntrusted(session: Session, commit = session.head): string {
+  const signer = verifierOf(session).policies.signerOf(commit);
   if (signer) return `This workspace's key (${signer}) is not one that the team trusts.`;
   return session.report.signingFailure ?? "This workspace has no signing key.";
 }
@@ -55,9 +55,9 @@ function whyUntrusted(session: Session): string {
 const GET_TRUSTED = "set tmem config signing.key <file>, and have a trusted teammate run tmem trust add";
 
 /** Throws unless the team would accept the commit that was just made. Call it before the save. */
-export function refuseUntrustedHead(session: Session, action: string): void {
-  if (session.dryRun || verifierOf(session).accepts(session.head)) return;
-  throw new TmemError("forbidden", `Only a trusted key can ${action}. ${whyUntrusted(session)}`, {
+export function refuseUntrustedHead(session: Session, action: string, head = session.head): void {
+  if (session.dryRun || verifierOf(session).accepts(head)) return;
+  throw new TmemError("forbidden", `Only a trusted key can ${action}. ${whyUntrusted(session, head)}`, {
     hint: `Ask someone in tmem trust list to do it. Or ${GET_TRUSTED}.`,
   });
 }

@@ -1,11 +1,12 @@
 // Some entries of a proposal, as commits that hold nothing else of it.
 import { count } from "../../core/words.js";
 import type { Reader } from "../../engine/reader.js";
+import { rewriteCommits } from "../../engine/rewrite/commits.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { formatMessage, parseMessage } from "../../git/ledger/trailers.js";
+import { type Annotation, parseMessage } from "../../git/ledger/trailers.js";
 import { removeRecord } from "../../metadata/conflicts.js";
 import { recordAt } from "../../metadata/kinds.js";
-import { type Commit, formatCommit } from "../../model/commit.js";
+import type { Commit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
 import { diffItems, type ItemChange, isMeta, isWithin, META } from "../../model/tree-diff.js";
 import { type Contents, type ProposedChange, sourcesOf } from "./contents.js";
@@ -30,7 +31,7 @@ export function isShownWhole(reader: Reader, contents: Contents): boolean {
 
 /**
  * Stages commits on the proposal's base that make these changes, each under the author, agent and time of its edit. They
- * are never signed: a signature would stand for all that lies under them too. So the same changes give the same commits.
+ * are not signed here: a signature would stand for all that lies under them too. So the same changes give the same commits.
  */
 export function stageExcerpt(reader: Reader, contents: Contents, changes: ProposedChange[]): ObjectId {
   const { objects } = reader;
@@ -38,8 +39,8 @@ export function stageExcerpt(reader: Reader, contents: Contents, changes: Propos
   const groups = new Map(contents.commits.toReversed().map((commit): [ObjectId, ProposedChange[]] => [commit.id, []]));
   for (const change of changes) groups.get(sourceOf(change.path).id)?.push(change);
 
-  let [parent] = contents.bases;
-  const [tree, proposed] = [objects.treeOf(parent), objects.treeOf(contents.tip)];
+  const [base] = contents.bases;
+  const [tree, proposed] = [objects.treeOf(base), objects.treeOf(contents.tip)];
   // A contradiction is flagged by the commit that brings it, and no teammate would look for it again.
   const chosen = new Set(changes.map(({ path }) => path));
   const left = new Set(
@@ -49,32 +50,38 @@ export function stageExcerpt(reader: Reader, contents: Contents, changes: Propos
     const text = after && recordAt(path)?.kind.parse?.(proposed, path)?.text;
     if (text && ![...left].some((entry) => text.includes(JSON.stringify(entry)))) tree.set(path, after);
   }
-  for (const [id, group] of groups) {
-    if (group.length === 0) continue;
-    for (const { path, after, resolves } of group) {
-      tree.put(path, after);
-      for (const record of resolves) removeRecord(tree, record);
-    }
-    const source = objects.commit(id);
-    const commit = { ...source, tree: tree.write(), parents: [parent], message: messageFor(reader, source, group) };
-    parent = objects.stage("commit", formatCommit(commit));
-  }
-  return parent;
+  const sources = [...groups].flatMap(([id, group]) => (group.length > 0 ? objects.commit(id) : []));
+  const newIds = new Map<ObjectId, ObjectId>();
+  const newest = (): ObjectId => [...newIds.values()].at(-1) ?? base;
+  rewriteCommits(objects, {
+    commits: sources,
+    newIds,
+    edit(remake, source) {
+      const group = groups.get(source.id) ?? [];
+      for (const { path, after, resolves } of group) {
+        tree.put(path, after);
+        for (const record of resolves) removeRecord(tree, record);
+      }
+      Object.assign(remake, { tree, parents: [newest()], annotation: annotationFor(reader, source, group) });
+    },
+  });
+  return newest();
 }
 
 /** The edit's own message may describe what is left out. */
-function messageFor({ objects, guards }: Reader, source: Commit, group: ProposedChange[]): string {
-  const { message, op, agent, confirmed } = parseMessage(source.message);
+function annotationFor({ objects, guards }: Reader, source: Commit, group: ProposedChange[]): Annotation {
+  const annotation = parseMessage(source.message);
+  const { message, op, confirmed } = annotation;
   const paths = new Set(group.map(({ path }) => path));
   const isComplete = op !== "merge" && ownChanges(objects, source).every(({ path }) => paths.has(path));
   const subject = group.length === 1 ? guards.shown(group[0]?.path ?? "") : count(group.length, "entry", "entries");
-  return formatMessage({
+  return {
+    ...annotation,
     message: isComplete ? message : `Update ${subject}`,
     op: op === "merge" ? "commit" : op,
-    agent,
     notes: group.flatMap(({ path, resolves }) =>
       resolves.map((conflict) => ({ path, state: "resolved" as const, conflict, choice: "text" })),
     ),
     confirmed: confirmed.filter((path) => paths.has(path)),
-  });
+  };
 }

@@ -8,7 +8,6 @@ import type { Session } from "../../engine/session.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
 import { readManifest } from "../../metadata/manifest.js";
-import type { Commit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
 import { contentsOf, knownProposals, ownBranch, ownContents } from "./contents.js";
@@ -99,10 +98,8 @@ function meetDecisions(session: Session, { base, remote }: Record<"base" | "remo
 }
 
 /** Once the team has their outcome, reviewed commits are left behind, and the proposer is at the team's commit again. */
-function isSpent(session: Session, unshared: Commit[], tree: Tree): boolean {
-  const { objects, fetched } = session;
-  const isReviewed = unshared.length > 0 && decisionsMark(tree, ownBranch(session)) !== undefined;
-  return isReviewed && fetched !== null && tree.write() === objects.commit(fetched).tree;
+function isSpent(session: Session, tree: Tree): boolean {
+  return decisionsMark(tree, ownBranch(session)) !== undefined;
 }
 
 /** Sets apart what is with the reviewers, or was declined, from what the next sync would send. */
@@ -135,7 +132,7 @@ function describeDecline({ path, by, reason }: Decision): NonNullable<Report["de
 export const PROPOSAL_HOOKS: EngineHooks = {
   planPush,
   beforeMerge: meetDecisions,
-  forbidsPush: isSpent,
+  isSpent,
   async onReport(session, report, isStatus) {
     addStanding(session, report);
     if (!isStatus || knownProposals(session).size === 0) return;

@@ -21,7 +21,7 @@ import { Redactions } from "../../metadata/tombstones.js";
 import { formatCommit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
 import { noteBranch } from "../../remote/mirror.js";
-import { bringsRedacted } from "../redaction/hooks.js";
+import { bringsRedacted } from "../redaction/unpushed.js";
 import { checkBranch } from "./branches.js";
 import { type Contents, contentsOf, knownProposals, ownBranch, ownContents } from "./contents.js";
 import { isShownWhole, metadataChanges, stageExcerpt } from "./excerpt.js";

@@ -8,7 +8,7 @@ import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import { claimsChecked } from "../../model/signature.js";
 import { Tree } from "../../model/tree.js";
 import { diffFiles, diffItems, type ItemChange, isMeta, isWithin } from "../../model/tree-diff.js";
-import { bringsRedacted } from "../redaction/hooks.js";
+import { bringsRedacted } from "../redaction/unpushed.js";
 
 /** A pull request shows only what differs from its base, so rejected text that it edits or moves would go unread. */
 function builtOnTainted(session: Session, base: ObjectId, tip: ObjectId): string[] {

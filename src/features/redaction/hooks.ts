@@ -5,30 +5,15 @@ import { readIfPresent, readStored, removeIfPresent } from "../../core/files.js"
 import * as valid from "../../core/validators.generated.js";
 import type { EngineHooks } from "../../engine/hooks.js";
 import { rejectLocal } from "../../engine/local-edits.js";
-import type { Reader } from "../../engine/reader.js";
 import type { Session } from "../../engine/session.js";
 import { REDACTED } from "../../guards/guards.js";
-import { isConflict, parseRecord, RECORDS } from "../../metadata/conflicts.js";
 import { putTombstone, Redactions, TOMBSTONES } from "../../metadata/tombstones.js";
-import type { Commit } from "../../model/commit.js";
 import { hashObject, type ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, type NamedBlob, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
-import { diffFiles, diffItems, filesOf } from "../../model/tree-diff.js";
+import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import { removeIndexLines } from "./index-lines.js";
-
-/** Whether any of these commits brings a redacted text, at its path or in a conflict's record. */
-export function bringsRedacted({ objects }: Reader, commits: Commit[], redactions: Redactions): boolean {
-  if (redactions.isEmpty) return false;
-  return commits.some(({ id, parents }) => {
-    const tree = objects.treeOf(id);
-    return diffItems(objects.treeOf(parents[0]), tree).some(({ path, after }) => {
-      if (!after || parents.some((parent) => objects.treeOf(parent).item(path)?.id === after.id)) return false;
-      const record = path.startsWith(`${RECORDS}/`) ? parseRecord(tree, path.split("/")[2] ?? "") : null;
-      return redactions.covers(record?.ok && isConflict(record.value) ? record.value.path : path, after.id);
-    });
-  });
-}
+import { withholdRedacted } from "./unpushed.js";
 
 /** One side of a merge, and the redactions that its author had heard of. */
 interface Side {
@@ -139,7 +124,7 @@ function dropRedactedAsides(session: Session): void {
 
 export const REDACTION_HOOKS: EngineHooks = {
   beforeMerge: sweepMerge,
-  forbidsPush: (session, unshared, tree) => bringsRedacted(session, unshared, new Redactions(tree)),
+  afterMerge: async (session, { tree }) => withholdRedacted(session, tree),
   onJoin: (_, tree) => new Redactions(tree).sweep(tree),
   afterUpdate: dropRedactedAsides,
 };

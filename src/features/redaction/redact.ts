@@ -7,18 +7,15 @@ import { normalizePath, noSuchEntry, refuseSecretMessage } from "../../engine/re
 import { type Session, withSession } from "../../engine/session.js";
 import { refuseUntrustedHead } from "../../engine/signing/sign.js";
 import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
-import { ownChanges } from "../../git/ledger/history.js";
-import { isIndex } from "../../markdown/mentions.js";
 import { isConflict, parseRecord, RECORDS, readRecords, removeRecord } from "../../metadata/conflicts.js";
 import { putJson } from "../../metadata/files.js";
 import { putTombstone, Redactions, readTombstones } from "../../metadata/tombstones.js";
-import type { Commit } from "../../model/commit.js";
 import { hashObject, type ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import { diffFiles, diffItems, filesOf } from "../../model/tree-diff.js";
 import { isRegular } from "../../model/tree-format.js";
-import { bringsRedacted } from "./hooks.js";
 import { removeIndexLines } from "./index-lines.js";
+import { withholdRedacted } from "./unpushed.js";
 
 const LONGEST_REASON = 500;
 
@@ -62,7 +59,7 @@ export async function redact(context: WorkspaceContext, target: string, reason: 
   }
   refuseSecretMessage(reason);
   return withSession(context, {}, async (session) => {
-    const { report, base } = session;
+    const { report } = session;
     const path = normalizePath(session, target);
     if (session.guards.shown(path) !== path) {
       throw new TmemError("secret", "That name holds a secret, which a tombstone would share.", {
@@ -85,32 +82,20 @@ export async function redact(context: WorkspaceContext, target: string, reason: 
     }
     const before = tree.version(path);
     putTombstone(tree, { path, reason, blobs: [...versions].sort() });
-    const redactions = new Redactions(tree);
-    redactions.sweep(tree);
+    new Redactions(tree).sweep(tree);
     const indexes = removeIndexLines(session, tree, path);
     for (const { path, before, after } of indexes)
       session.report.add({ path, state: "local-only", base: before, local: after, remote: before });
-    const wasIndexed = indexes.length > 0;
     for (const record of readRecords(tree))
       if (!isConflict(record) && record.path === path) removeRecord(tree, record.id);
     session.state.held = session.state.held.filter((held) => held !== path);
 
     if (tree.write() !== session.tip().write()) {
-      // Commits that were never shared must not be what publishes the text.
-      const shared = base ? [base] : [];
-      const unshared = session.store.graph.compare([session.head], shared).left;
-      const changesIndex = (commit: Commit): boolean =>
-        ownChanges(session.objects, commit).some(({ path }) => isIndex(path));
-      const mustSquash = bringsRedacted(session, unshared, redactions) || (wasIndexed && unshared.some(changesIndex));
       const annotation = { op: "redact", message: `Redact ${path}\n\n${reason}` };
-      if (mustSquash) session.keepHistoryPrivately();
-      // Verified on the head first: a squash by an untrusted key would drop a rule that is still unshared.
+      // Tried on the head first: an untrusted key that made the commits again would drop a rule that is still unshared.
+      refuseUntrustedHead(session, "redact an entry", session.stageCommit(tree, annotation));
+      withholdRedacted(session, tree);
       session.commit(tree, annotation);
-      refuseUntrustedHead(session, "redact an entry");
-      if (mustSquash) {
-        session.commit(tree, { ...annotation, parents: shared });
-        refuseUntrustedHead(session, "redact an entry");
-      }
       report.add({ path, state: "local-only", base: before, local: null, remote: before });
     }
     report.warn(

@@ -1,6 +1,7 @@
+import { log } from "isomorphic-git";
 import { expect, test } from "vitest";
 import { office } from "../../support/signing.js";
-import { states, team } from "../../support/team.js";
+import { BRANCH, REMOTE, states, team } from "../../support/team.js";
 
 const TEXT = "# Customer\n\nZebediah lives at 4 Elm Road.\n";
 const EDITED = `${TEXT}\nHe pays late.\n`;
@@ -47,3 +48,25 @@ test("each redaction empties the cache of vectors, once", async () => {
   await ben.share({ "port.md": "7000\n" });
   expect(later()).toBe(true);
 });
+
+test.each(["here", "by a teammate"])(
+  "other unpushed edits keep their agent and time when a note is redacted %s",
+  async (where) => {
+    const { ana, ben, member, fs, plain } = await team({ "zoe.md": "Zoe lives on Elm Road.\n" });
+    ben.write({ "lint.md": "Lint first.\n" });
+    await ben.as("codex").commit({ message: "On linting" });
+    ben.write({ "zoe.md": "Zoe lives on Oak Lane.\n", "vpn.md": "Use the VPN.\n" });
+    await ben.as("cursor").commit({ message: "She moved to Oak Lane" });
+    const credit = async (who, path) =>
+      (await who.log({ path })).commits.map(({ author, agent, time }) => ({ author, agent, time }));
+    const before = [await credit(ben, "lint.md"), await credit(ben, "vpn.md")];
+    await (where === "here" ? ben : ana).redact("zoe.md", { reason: "Personal data" });
+    for (const one of [ana, ben]) await one.sync();
+    const cy = await member("Cy");
+    expect([await credit(cy, "lint.md"), await credit(cy, "vpn.md")]).toEqual(before);
+    const commits = await log({ fs, gitdir: REMOTE, ref: BRANCH });
+    const history = JSON.stringify([commits, await Promise.all(commits.map(({ oid }) => plain.files(oid)))]);
+    expect(history).toContain("On linting");
+    expect(history).not.toContain("Oak Lane");
+  },
+);
