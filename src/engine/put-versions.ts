@@ -41,7 +41,7 @@ export async function putVersions(
     if (before !== version || waiting)
       report.add({ path, state: "local-only", base: waiting ? null : before, local: version, remote: before });
   }
-  session.endVisit((path) => versions.has(path));
+  session.checkedOut.unpin((path) => versions.has(path));
   releaseLocalHolds(session, (path) => versions.has(path));
   await session.beforeCommit(draft.tree);
   if (draft.tree.write() !== session.tip().write()) session.commit(draft.tree, commit);

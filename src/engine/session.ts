@@ -16,6 +16,7 @@ import { packIfDue } from "./auto-gc.js";
 import { conflictRefMoves } from "./conflict-refs.js";
 import type { WorkspaceContext } from "./context.js";
 import { leaveOriginal } from "./copies.js";
+import { CheckedOutFiles } from "./enclosing/checked-out.js";
 import { KeptNotes } from "./privacy/kept-notes.js";
 import { guardsOf, Reader } from "./reader.js";
 import { ReportBuilder } from "./report-builder.js";
@@ -54,8 +55,7 @@ export class Session extends Reader {
   readonly keptNotes: KeptNotes;
   readonly dryRun: boolean;
   readonly hooks = this.context.hooks;
-  /** Paths that this run found written or removed by the enclosing git repository. */
-  readonly displaced = new Set<string>();
+  readonly checkedOut: CheckedOutFiles = new CheckedOutFiles(this);
   /** Commits that this run made again, without a note that was marked: the new id by the old. */
   readonly remade = new Map<ObjectId, ObjectId>();
   /** Other refs to set at the next save. */
@@ -80,20 +80,6 @@ export class Session extends Reader {
     this.report = options.report ?? new ReportBuilder();
     this.keptNotes = new KeptNotes(this);
     this.dryRun = options.dryRun ?? false;
-  }
-
-  /** Files that keep the enclosing repository's text for now. Assign to change it. */
-  get visiting(): ReadonlySet<string> {
-    return new Set(this.state.visiting);
-  }
-
-  set visiting(paths: ReadonlySet<string>) {
-    this.state.visiting = paths.size > 0 ? [...paths].sort() : undefined;
-  }
-
-  /** Lets the next update write over these paths. */
-  endVisit(picks: (path: string) => boolean): void {
-    this.visiting = new Set(this.state.visiting?.filter((path) => !picks(path)));
   }
 
   private get author(): Person {

@@ -33,7 +33,7 @@ export function releaseEndedHolds(session: Session): void {
 
 function planReplacements(session: Session): Replacement[] {
   const { guards, objects, report } = session;
-  const held = new Set([...session.state.held, ...session.visiting]);
+  const held = new Set([...session.state.held, ...session.checkedOut.pinned]);
   const replacements: Replacement[] = [];
   for (const { path: raw, before, after } of pendingChanges(session)) {
     const local = report.local.get(raw);
@@ -64,9 +64,10 @@ export function writingAhead({ context, dryRun, folder, objects, replacer }: Ses
 /** What an earlier run merged and could not write is received only now. */
 export function reportOverdue(session: Session): void {
   const { report, folderTree } = session;
+  const checkedOut = session.checkedOut.paths;
   for (const { path, version: remote = null } of planReplacements(session)) {
     const base = folderTree.version(path);
-    if (report.entries.has(path) || session.displaced.has(path)) continue;
+    if (report.entries.has(path) || checkedOut.has(path)) continue;
     report.add({ path, state: "remote-only", base, local: base, remote });
   }
 }

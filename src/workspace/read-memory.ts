@@ -22,7 +22,7 @@ export async function readMemory(session: Session, scopeId: string | undefined):
   const records = new Map([...committed, ...readRecords(session.tip())].map((record) => [record.id, record]));
   const [files, tip] = [filesOf(session.folderTree), session.tip()];
   // What git put in the folder is not the memory.
-  for (const path of [...session.displaced, ...session.visiting]) {
+  for (const path of session.checkedOut.paths) {
     const version = tip.version(path);
     if (version) files.set(path, version);
     else files.delete(path);

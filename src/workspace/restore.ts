@@ -70,9 +70,9 @@ export async function restore(
       op: "restore",
       message: message || `Restore ${path || "all entries"}${source ? ` from ${short(source)}` : ""}`,
     });
-    const isGits = [...session.displaced, ...session.visiting].some((file) => isWithin(file, path));
-    session.endVisit((file) => isWithin(file, path));
-    if (session.visiting.size === 0) session.report.withdraw("git-checkout", "");
+    const isGits = [...session.checkedOut.paths].some((file) => isWithin(file, path));
+    session.checkedOut.unpin((file) => isWithin(file, path));
+    if (session.checkedOut.pinned.length === 0) session.report.withdraw("git-checkout", "");
     if (!isGits && session.head === head && session.report.waiting.size === waiting) {
       session.report.warn(
         "nothing-to-restore",

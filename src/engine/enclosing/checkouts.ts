@@ -29,7 +29,7 @@ interface Inquiry {
   session: Session;
   since: GitMark;
   now: GitMark;
-  visiting: ReadonlySet<string>;
+  pinned: ReadonlySet<string>;
   blobs: Map<string, Buffer>;
   pastBlobs(): Promise<Set<string>>;
 }
@@ -65,7 +65,7 @@ async function isGitsWork(
   file: FileHistory,
 ) {
   const { session, since, now } = inquiry;
-  if (!disk) return file.written === null || (!file.staged && inquiry.visiting.has(path));
+  if (!disk) return file.written === null || (!file.staged && inquiry.pinned.has(path));
   const holds = (id: FileHistory["written"]): boolean => isAlike(inquiry, id, disk);
   if (file.isUnmerged || (file.isMerging && holds(file.staged))) return true;
   if (holds(file.committed?.to)) return false;
@@ -119,7 +119,7 @@ async function sortEdits(inquiry: Inquiry, edits: LocalEdit[], evidence: Checkou
       if (!file.isUnmerged) own.push(...committedEdit(inquiry, edit, file));
       if (bytes) objects.stage("blob", bytes);
       folderTree.put(path, after);
-      session.displaced.add(path);
+      session.checkedOut.add(path);
     } else if (text && file.written !== undefined && (file.isCertain || edit.before)) {
       // The person's own commit began from what git had written before it, wherever git has gone since.
       const isOwn = file.written === file.committed?.to || isAlike(inquiry, file.committed?.to, text);
@@ -137,17 +137,15 @@ async function sortEdits(inquiry: Inquiry, edits: LocalEdit[], evidence: Checkou
  * stay as git left them until it is back.
  * A file that git tracks and the memory lacks is never deleted either.
  */
-function noteVisit({ session, since, now }: Inquiry, evidence: CheckoutEvidence): void {
+function pinCheckedOut({ session, since, now }: Inquiry, evidence: CheckoutEvidence): void {
   const tip = session.tip();
-  const candidates = new Set([...session.visiting, ...session.displaced, ...evidence.moved]);
-  session.visiting = new Set(
-    [...candidates].filter((path) => {
-      const { staged, isMerging, isOnlyAtHome } = evidence.of(path);
-      const isAway = now.home !== since.home;
-      if (!session.folderTree.version(path)) return isAway && isOnlyAtHome;
-      return staged && (isAway || isMerging || !tip.version(path));
-    }),
-  );
+  const candidates = new Set([...session.checkedOut.paths, ...evidence.moved]);
+  session.checkedOut.pinned = [...candidates].filter((path) => {
+    const { staged, isMerging, isOnlyAtHome } = evidence.of(path);
+    const isAway = now.home !== since.home;
+    if (!session.folderTree.version(path)) return isAway && isOnlyAtHome;
+    return staged && (isAway || isMerging || !tip.version(path));
+  });
 }
 
 /** For a workspace that has never noted where the repository stood. Null until it has taken any file. */
@@ -164,7 +162,8 @@ async function inquire(session: Session, repository: EnclosingRepository, since:
   if (!hasMoved && now.indexTime === since.indexTime) return edits;
   const mayBeGits = ({ path, after }: LocalEdit): boolean =>
     hasMoved || (after !== null && modifiedAt(session, path) <= now.indexTime);
-  if ((session.visiting.size === 0 && !edits.some(mayBeGits)) || !findProgram("git", session.context.env)) return edits;
+  if ((session.checkedOut.pinned.length === 0 && !edits.some(mayBeGits)) || !findProgram("git", session.context.env))
+    return edits;
 
   const evidence = await gatherEvidence(repository, since);
   const ids = (evidence.isEmpty ? [] : edits).flatMap(({ path }) => {
@@ -177,19 +176,19 @@ async function inquire(session: Session, repository: EnclosingRepository, since:
     session,
     since,
     now,
-    visiting: session.visiting,
+    pinned: new Set(session.checkedOut.pinned),
     blobs,
     pastBlobs: () => (past ??= repository.pastBlobs()),
   };
   const own = await sortEdits(inquiry, edits, evidence);
-  noteVisit(inquiry, evidence);
+  pinCheckedOut(inquiry, evidence);
   return own;
 }
 
 /** The edits among these changes that git did not make. */
 export async function withoutGitsWork(session: Session, edits: LocalEdit[]): Promise<OwnEdit[]> {
   const repository = EnclosingRepository.around(session.context);
-  if (!repository) session.visiting = new Set();
+  if (!repository) session.checkedOut.pinned = [];
   const since = repository && (session.state.git ?? firstMark(session, repository.mark()));
   return since ? inquire(session, repository, since, edits) : edits;
 }
@@ -206,12 +205,13 @@ export async function findOwnEdits(
   const edits: OwnEdit[] = isOwnWrite ? found : await withoutGitsWork(session, found);
   // Once a person has changed a file, git's way back is barred whatever tmem does.
   const edited = new Set(edits.flatMap(({ path, onDisk }) => (onDisk === undefined ? path : [])));
-  session.endVisit((path) => edited.has(path));
+  session.checkedOut.unpin((path) => edited.has(path));
   if (only) return edits;
-  const { state, visiting, folderTree } = session;
-  state.git = mark && { ...mark, ...(visiting.size > 0 && { home: state.git?.home ?? "" }) };
+  const { state, folderTree } = session;
+  const { pinned } = session.checkedOut;
+  state.git = mark && { ...mark, ...(pinned.length > 0 && { home: state.git?.home ?? "" }) };
   const tip = session.tip();
-  const stale = [...visiting].filter((path) => folderTree.version(path) !== tip.version(path));
+  const stale = pinned.filter((path) => folderTree.version(path) !== tip.version(path));
   if (stale.length > 0) {
     const message = `The enclosing git repository has replaced ${count(stale.length, "entry", "entries")}. That is not shared, and the memory comes back once git has switched back or no longer tracks them. To have it now: tmem restore .`;
     session.report.warn("git-checkout", message, undefined, "");

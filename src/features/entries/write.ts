@@ -70,7 +70,7 @@ export async function takeDisks(session: Session, paths: string[]): Promise<Map<
     .map((path) => ({ path, before: session.folderTree.version(path), after: null, bytes: null }))
     .filter(({ path, before }) => before && !only.has(path));
   if (missing.length > 0) await withoutGitsWork(session, missing);
-  if (session.displaced.size === 0) return disk;
+  if (session.checkedOut.paths.size === session.checkedOut.pinned.length) return disk;
   // The writer means the memory, not what a checkout left in its place.
   await saveAndUpdate(session);
   for (const path of disk.keys()) disk.set(path, readDisk(session, path));
