@@ -50,7 +50,7 @@ export function embedderFor(settings: Settings, host: Host): Embedder | null {
   const progress = (text: string): void => host.progress(text);
   const model: Model =
     settings.embeddings === "local" ? localModel(settings, host.env, progress) : endpointModel(settings, host.env);
-  const cache = new VectorCache(host.fs, join(host.storeDir, "vectors", identity));
+  const cache = new VectorCache(host.fs, join(host.storeDir, "cache", "vectors", identity));
   return {
     identity,
     async embed(texts, { keep }) {
