@@ -35,13 +35,17 @@ export interface Outcome {
   conflict?: string;
 }
 
-/** The versions as they are to be merged: for a fact, with its count and the like already settled. */
+/** The versions as they are to be merged: with a fact's count, or when a note was retired, already settled. */
 export async function comparable(
   path: string,
   versions: Versions<Buffer>,
   strategy?: Strategy,
 ): Promise<Versions<Buffer>> {
-  return isFactPath(path) ? (await import("./facts.js")).settleBookkeeping(versions, strategy === "exact") : versions;
+  const hasBookkeeping =
+    isFactPath(path) || [versions.ours, versions.theirs].every((side) => side.includes("expired_at:"));
+  return hasBookkeeping
+    ? (await import("./facts.js")).settleBookkeeping(path, versions, strategy === "exact")
+    : versions;
 }
 
 /** The tree of a commit in the making, with the moves that every kind of merge is made of. */

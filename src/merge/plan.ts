@@ -1,7 +1,6 @@
 import type { ConflictRecord } from "../metadata/conflicts.js";
-import { isFactPath } from "../model/fact/paths.js";
 import { Tree } from "../model/tree.js";
-import { deletionsFirst, diffFiles } from "../model/tree-diff.js";
+import { deletionsFirst, diffFiles, isMarkdown } from "../model/tree-diff.js";
 import type { ConflictOwner, Draft, Outcome } from "./draft.js";
 import { mergeRecords } from "./plan-records.js";
 import { type Changes, followRenames } from "./plan-renames.js";
@@ -16,6 +15,12 @@ function changesBetween(base: Tree, side: Tree): Changes {
   return new Map(diffFiles(base, side).map((change) => [change.path, change]));
 }
 
+function supersededIn({ objects }: Tree, changes: Changes): string[] {
+  return [...changes.values()].flatMap(({ path, after }) =>
+    after && isMarkdown(path) && objects.blob(after).includes("superseded_by") ? path : [],
+  );
+}
+
 /** The three-way merge of entries and records. The draft starts as the remote's tree, and ends as the result. */
 export async function planMerge(
   draft: Draft,
@@ -26,8 +31,10 @@ export async function planMerge(
   const [local, remote] = [changesBetween(base, localTree), changesBetween(base, draft.tree)];
   const { closedTwice, lateEdits } = mergeRecords(draft.tree, base, localTree);
   const plan: MergePlan = { outcomes: [], collisions: [] };
-  const facts = [local, remote].map((side) => [...side.keys()].filter(isFactPath));
-  const remoteTree = facts.every((paths) => paths.length > 0) && new Tree(base.objects, draft.tree.write());
+  // A circle needs a link from each side, so the remote's side, which is often large, is seldom read.
+  const supersededHere = supersededIn(base, local);
+  const supersededThere = supersededHere.length > 0 ? supersededIn(base, remote) : [];
+  const remoteTree = supersededThere.length > 0 && new Tree(base.objects, draft.tree.write());
   const settle = (outcome: Outcome): void => {
     plan.outcomes.push(outcome);
     local.delete(outcome.path);
@@ -46,7 +53,14 @@ export async function planMerge(
     plan.outcomes.push({ path, state: "remote-only", base: before, local: before, remote: after });
   }
 
-  if (remoteTree) await disputeCircles(plan, draft, [base, localTree, remoteTree], facts.flat(), conflictOwner);
+  if (remoteTree)
+    await disputeCircles(
+      plan,
+      draft,
+      [base, localTree, remoteTree],
+      [...supersededHere, ...supersededThere],
+      conflictOwner,
+    );
 
   // The resolution stands, and what the owner wrote since goes on top of it.
   for (const { record, from } of lateEdits) {
@@ -61,11 +75,11 @@ async function disputeCircles(
   plan: MergePlan,
   draft: Draft,
   [base, local, remote]: [Tree, Tree, Tree],
-  facts: string[],
+  superseded: string[],
   conflictOwner: () => ConflictOwner,
 ): Promise<void> {
   const { supersededInCircles } = await import("./supersessions.js");
-  const paths = [...new Set(facts)];
+  const paths = [...new Set(superseded)];
   const circling = supersededInCircles(draft.tree, paths);
   if (circling.length === 0) return;
   // A circle that one side has alone was chosen there.

@@ -27,7 +27,6 @@ import {
   readRecords,
   removeRecord,
 } from "../../metadata/conflicts.js";
-import { isFactPath } from "../../model/fact/paths.js";
 import { deriveId, type Version } from "../../model/objects.js";
 import { isMeta } from "../../model/tree-diff.js";
 import { findRecord, matchRecords, noConflict } from "./list.js";
@@ -103,8 +102,8 @@ async function takeSide(session: Session, record: ConflictRecord, take: Side): P
     );
   }
   if (!sides.ours || !sides.theirs) return whole(take === "both" ? (sides.ours ?? sides.theirs) : sides[take]);
-  if (take === "both" && record.strategy === "exact" && isFactPath(record.path)) {
-    // Of facts that supersede each other, keeping both means that neither is superseded.
+  if (take === "both" && record.strategy === "exact") {
+    // Of notes that supersede each other, keeping both means that neither is superseded.
     const { parseFact } = await import("../../model/fact/fact.js");
     const active = [sides.ours, sides.theirs].filter(
       (side) => !parseFact(record.path, textOf(session.objects.blob(side))).retired,

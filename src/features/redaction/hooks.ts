@@ -107,7 +107,8 @@ function dropVectors(session: Session): void {
   const { fs } = session.context;
   const [mark, tombstones] = [session.store.file("vectors-swept"), session.tip().item(TOMBSTONES)?.id ?? ""];
   if (readIfPresent(fs, mark)?.toString() === tombstones) return;
-  fs.rmSync(session.store.file("vectors"), { recursive: true, force: true });
+  // The second is where a store of format 1 has them.
+  for (const dir of ["cache/vectors", "vectors"]) fs.rmSync(session.store.file(dir), { recursive: true, force: true });
   fs.writeFileSync(mark, tombstones);
 }
 

@@ -36,9 +36,9 @@ test.each(["unshared", "pushed"])("freeing the name does not let a stale clone's
 test("each redaction empties the cache of vectors, once", async () => {
   const { ana, ben, fs: disk } = await team({ "customer.md": TEXT });
   const cache = (name) => {
-    disk.mkdirSync(`/${name}/.tmem/vectors`, { recursive: true });
-    disk.writeFileSync(`/${name}/.tmem/vectors/model`, "rows");
-    return () => disk.existsSync(`/${name}/.tmem/vectors/model`);
+    disk.mkdirSync(`/${name}/.tmem/cache/vectors`, { recursive: true });
+    disk.writeFileSync(`/${name}/.tmem/cache/vectors/model`, "rows");
+    return () => disk.existsSync(`/${name}/.tmem/cache/vectors/model`);
   };
   const caches = ["ana", "ben"].map(cache);
   await ana.redact("customer.md", { reason: "Personal data" });
