@@ -4,7 +4,7 @@ import { type GitHook, STOP_GIT } from "../setup/hooks/events.js";
 import { judgeCommit } from "../setup/hooks/secrets.js";
 import { shownError } from "../workspace/door-helpers.js";
 import type { Cli } from "./cli.js";
-import { exitWhenFlushed, inTime } from "./hook-time.js";
+import { deadline, exitWhenFlushed, inTime } from "./hook-time.js";
 import { hookMessage, linesOn, warningOn } from "./print/hook-message.js";
 import { inline } from "./terminal.js";
 
@@ -23,13 +23,16 @@ async function handle(event: GitHook, cli: Cli, tell: (lines: string[]) => void)
   switch (event) {
     case "post-merge":
     case "post-checkout":
-      if ((await workspace.getSetting("remote")) !== null) tell(reportLines(await inTime(workspace.pull()), "pull"));
+      if ((await workspace.getSetting("remote")) !== null)
+        tell(reportLines(await inTime(workspace, deadline(), workspace.pull()), "pull"));
       return 0;
     case "pre-push":
-      tell(reportLines(await inTime(workspace.sync({ unattended: true })), "sync"));
+      tell(reportLines(await inTime(workspace, deadline(), workspace.sync({ unattended: true })), "sync"));
       return 0;
     case "pre-commit": {
-      const checked = await inTime(workspace.check()).catch(async (error) => tell([warningOf(error, event)]));
+      const checked = await inTime(workspace, deadline(), workspace.check()).catch(async (error) =>
+        tell([warningOf(error, event)]),
+      );
       const { secrets, warnings } = await judgeCommit(workspace, checked?.problems ?? []);
       tell([...warnings.map((text) => `warning: ${inline(text)}`), ...secrets.map((text) => `error: ${inline(text)}`)]);
       if (secrets.length === 0) return 0;

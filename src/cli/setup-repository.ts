@@ -138,7 +138,10 @@ export async function setUpRepository(
   const trouble = { ...synced, entries: synced.entries.filter(({ state }) => !/-only$|^clean-apply$/.test(state)) };
   const attention = synced.attention ? formatReport(trouble, "sync", cli.style) : [];
   const hasNewFiles = result.changes.some(
-    ({ action, file }) => action !== "unchanged" && pathBelow(repository.commonDir, file) === null,
+    ({ action, file }) =>
+      action !== "unchanged" &&
+      pathBelow(repository.top, file) !== null &&
+      pathBelow(repository.commonDir, file) === null,
   );
   const paragraphs = [
     [

@@ -31,8 +31,8 @@ export interface WorkspaceOptions {
   interactive?: boolean;
   /** Told what is going on during long work. */
   onProgress?: (text: string) => void;
-  /** @internal When a hook must have answered, as `Date.now()` counts. No lock is waited for beyond it. */
-  until?: number;
+  /** @internal Gives up at once on a lock that is held. */
+  impatient?: boolean;
   /** @internal Once this is aborted, work that has not yet got its lock does not begin. */
   cancellation?: () => AbortSignal | undefined;
   /** @internal A folder of the code checkout that the work is about. */
@@ -140,9 +140,9 @@ export class WorkspaceContext {
 
   /** "folder" guards the store and the entries; "remote" is held across the network, so that readers need not wait. */
   async lock(name: "folder" | "remote", settings: Settings): Promise<() => void> {
-    const { until = Number.POSITIVE_INFINITY, cancellation } = this.options;
+    const { impatient, cancellation } = this.options;
     const waitMs = (settings["lock.timeout"] ?? DEFAULT_TIMEOUTS["lock.timeout"]) * 1000;
-    const unlock = await acquire(this.fs, this.lockDir(name), Math.min(waitMs, until - Date.now()));
+    const unlock = await acquire(this.fs, this.lockDir(name), impatient ? 0 : waitMs);
     if (cancellation?.()?.aborted) unlock();
     cancellation?.()?.throwIfAborted();
     return unlock;

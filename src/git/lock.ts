@@ -7,7 +7,7 @@ import { namesIn, removeIfPresent, statIfPresent } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { openLivenessSocket, probeLivenessSocket, UNBORN } from "./liveness-socket.js";
 import { LockQueue } from "./lock-queue.js";
-import { livenessOf, ownIdentity, sharesKernel } from "./process-identity.js";
+import { isStopped, livenessOf, ownIdentity, sharesKernel } from "./process-identity.js";
 
 const HEARTBEAT_MS = 5_000;
 /** How long a holder on another machine may miss its heartbeat. */
@@ -33,7 +33,7 @@ async function isLive(fs: FileSystem, dir: string, ticket: string): Promise<bool
 }
 
 /** The first live ticket but one's own. The dead ones before it are cleared away. */
-async function findHolder(fs: FileSystem, dir: string, own?: string): Promise<string | undefined> {
+export async function findHolder(fs: FileSystem, dir: string, own?: string): Promise<string | undefined> {
   for (const name of namesIn(fs, dir)) {
     if (name === own) continue;
     if (await isLive(fs, dir, name)) {
@@ -105,8 +105,13 @@ export async function acquire(fs: FileSystem, dir: string, waitMs: number): Prom
   }
 }
 
-function locked(holder: string): TmemError {
-  return new TmemError("locked", `Another tmem process (pid ${holder.split("-")[3]}) is using this workspace.`, {
-    hint: "Try again when it is done, or wait longer: tmem config lock.timeout <seconds>",
-  });
+export const pidOf = (ticket: string): number => Number(ticket.split("-")[3]);
+
+export function locked(holder: string): TmemError {
+  const [pid, isFrozen] = [pidOf(holder), isStopped(holder)];
+  const message = `Another tmem process (pid ${pid}) is using this workspace${isFrozen ? ", and is suspended" : ""}.`;
+  const hint = isFrozen
+    ? `Let it go on: kill -CONT ${pid}`
+    : "Try again when it is done, or wait longer: tmem config lock.timeout <seconds>";
+  return new TmemError("locked", message, { hint });
 }

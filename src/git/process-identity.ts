@@ -16,10 +16,20 @@ function orEmpty(read: () => string): string {
   }
 }
 
+/** What Linux says of a process, from its state on. */
+function statOf(pid: number): string[] {
+  const stat = orEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+}
+
+/** Whether a process is suspended, as by Ctrl-Z. False where the system does not say. */
+export function isStopped(identity: string): boolean {
+  return /^t$/i.test(statOf(Number(identity.split("-")[3]))[0] ?? "") && livenessOf(identity) === "alive";
+}
+
 /** When a process started, which tells it from a later one with the same pid. Empty where the system does not say. */
 function startOf(pid: number): string {
-  const stat = orEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const fields = statOf(pid);
   return fields[0] === "Z" ? "zombie" : (fields[19] ?? "");
 }
 

@@ -1,10 +1,10 @@
+import type { ChildProcess } from "node:child_process";
 import { PassThrough } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { StdioServerTransport, serveStdio as serve } from "@modelcontextprotocol/server/stdio";
 import { startAutoSync } from "../workspace/door-helpers.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { armLastSync } from "./last-sync.js";
 import { readMessages } from "./messages.js";
 import { createServer, type ServerOptions } from "./server.js";
 
@@ -21,9 +21,11 @@ export async function serveStdio(workspace: Workspace, { sync, log, ...offer }: 
   setFlagsFromString("--heap-growing-percent=25");
   const onError = ({ message, hint }: { message: string; hint: string }): void => log(`tmem: ${message} ${hint}`);
   const auto = sync ? startAutoSync(workspace, { onError }) : undefined;
-  let callOff: (() => void) | undefined;
+  // A client gives a server that it is closing a second or two, and a push can take longer. So a process outside the
+  // client's group waits for the server to end, however it ends, and shares what is left.
+  let lastSync: ChildProcess | undefined;
   const arm = (): void => {
-    if (auto) callOff ??= armLastSync(workspace);
+    if (auto) lastSync ??= workspace.background().start("last-sync");
   };
   const onWrite = (): void => {
     arm();
@@ -58,7 +60,7 @@ export async function serveStdio(workspace: Workspace, { sync, log, ...offer }: 
   await nextTurn();
   await idle();
   await auto?.stop();
-  callOff?.();
+  lastSync?.kill("SIGKILL");
   await nextTurn();
   await connection.close();
   process.stdin.destroy();

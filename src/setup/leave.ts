@@ -18,7 +18,8 @@ function hasTmemCommitted({ top }: Repository, file: string): boolean {
 export function planLeaving(project: Project): Plan {
   const repository = repositoryOf(project);
   const plan = new Plan((file) => hasTmemCommitted(repository, file));
-  for (const name of connectedClients(project)) planClientFiles(plan, name, project, null);
+  const leaving = connectedClients(project);
+  for (const name of leaving) planClientFiles(plan, name, project, null, { leaving });
   planOwnHooksRemoval(plan, repository);
   planMergeDriver(plan, repository, { remove: true });
   planLauncherRemoval(plan, repository, usesOf(repository));

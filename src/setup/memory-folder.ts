@@ -18,7 +18,7 @@ export interface MemoryFolder {
   isNewToClone: boolean;
 }
 
-function dataHome(): string {
+export function dataHome(): string {
   const named = process.env.XDG_DATA_HOME || (process.platform === "win32" && process.env.LOCALAPPDATA);
   return named && isAbsolute(named) ? named : join(homedir(), ".local", "share");
 }

@@ -36,6 +36,11 @@ export class Plan {
     if (step && !isSpared) this.steps.push(step);
   }
 
+  /** A step that keeps tmem's own records, and is not worth a row. */
+  quietly(step: () => void): void {
+    this.steps.push(step);
+  }
+
   warn(code: string, message: string): void {
     this.result.warnings.push({ code, message });
   }

@@ -9,6 +9,7 @@ export { withSlashes } from "../folder/spelling.js";
 export { escapeAll, escapeHidden } from "../guards/hidden-text.js";
 export { parseRemote, redactUrl } from "../remote/url.js";
 export { startAutoSync } from "./auto-sync.js";
+export type { AgentSession } from "./sessions/agent-session.js";
 export { maskSecrets };
 
 export const loadTextMerge = () => import("../merge/text/index.js");

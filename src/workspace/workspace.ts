@@ -40,6 +40,7 @@ import { STORE_DIR } from "../git/store.js";
 import { maskSecrets } from "../guards/guards.js";
 import { AgentView } from "./agent-view.js";
 import { allow } from "./allow.js";
+import { Background } from "./background.js";
 import { blame } from "./blame.js";
 import type { BriefingOptions } from "./briefing/briefing.js";
 import { type CheckOptions, check } from "./check.js";
@@ -52,6 +53,8 @@ import { type LogOptions, log, showCommit, streamLog } from "./log.js";
 import { type RestoreOptions, restore } from "./restore.js";
 import { revert } from "./revert.js";
 import type { RevertActorOptions } from "./revert-actor.js";
+import { AgentSession, type SessionName } from "./sessions/agent-session.js";
+import { creditTurn } from "./sessions/turns.js";
 import { keepHome, share } from "./share.js";
 import { showEntry } from "./show.js";
 import { Trust } from "./trust.js";
@@ -199,7 +202,10 @@ export class Workspace {
   }
 
   sync(options: SyncOptions = {}): Promise<types.Report> {
-    return explained(() => sync(this.ctx, options));
+    return explained(async () => {
+      if (options.unattended) await creditTurn(this.ctx);
+      return sync(this.ctx, options);
+    });
   }
 
   /** All open conflicts and rejections, or those with an id or a path. With `contradictions`, as the command lists them, those too. */
@@ -337,6 +343,16 @@ export class Workspace {
   /** Null puts a setting back to its default. */
   setSetting(key: string, value: types.SettingValue): Promise<void> {
     return explained(() => setSetting(this.ctx, key, value));
+  }
+
+  /** @internal */
+  background(): Background {
+    return new Background(this.ctx);
+  }
+
+  /** @internal */
+  session(name: SessionName): AgentSession {
+    return new AgentSession(this.ctx, name);
   }
 
   /** @internal */

@@ -12,7 +12,7 @@ const CLIENTS = [
   ["claude-code", ".mcp.json", "mcpServers", ["mcp"]],
   ["codex", ".codex/config.toml", "mcp_servers", ["mcp", "--sync"]],
   ["cursor", ".cursor/mcp.json", "mcpServers", ["mcp", "--sync"]],
-  ["vscode", ".vscode/mcp.json", "servers", ["mcp", "--sync"]],
+  ["vscode", ".mcp.json", "mcpServers", ["mcp"]],
   ["gemini", ".gemini/settings.json", "mcpServers", ["mcp", "--sync"]],
 ];
 
@@ -35,7 +35,7 @@ test.each(CLIENTS)(
 
     await ana.ok("setup", name);
     const server = serverIn(ana, file, section);
-    expect(server.args.slice(-mcp.length)).toEqual(mcp);
+    expect(server.args.slice(-mcp.length - 2)).toEqual([...mcp, "--tools", "core"]);
     expect(startAs(ana, server, ["context"])).toContain("Port 7000");
     for (const path of [root, ROOT]) expect(ana.read(file) + ana.read(".claude/settings.json")).not.toContain(path);
     expect((await ana.ok("setup", name)).changes.filter(({ action }) => action !== "unchanged")).toEqual([]);
@@ -51,14 +51,35 @@ test("removing one client leaves the others working", async () => {
   expect(startAs(ana, serverIn(ana, ".gemini/settings.json", "mcpServers"), ["context"])).toContain("Port 7000");
 });
 
+test("Cursor's server starts whether or not the folder's variable is expanded", async () => {
+  const { ana } = await codeTeam().withMemory();
+  await ana.ok("setup", "cursor");
+  const { command, args } = serverIn(ana, ".cursor/mcp.json", "mcpServers");
+  const start = [...args.slice(0, args.indexOf("mcp")), "context"];
+  const expanded = start.map((arg) => arg.replace(/^\$\{workspaceFolder\}$/, ana.dir));
+  expect(succeeds(ana.start(command, start)).stdout).toContain("Port 7000");
+  expect(succeeds(ana.start(command, expanded, { cwd: "/" })).stdout).toContain("Port 7000");
+});
+
+test("VS Code's entry moves to the file that Claude Code reads, and stays while either is connected", async () => {
+  const { ana } = await codeTeam().withMemory();
+  const old = { command: "git", args: ["tmem", "mcp", "--sync", "--read-only"] };
+  ana.write({ ".vscode/mcp.json": `${JSON.stringify({ servers: { tmem: old } })}\n` });
+  await ana.ok("setup", "claude-code", "vscode");
+  expect(ana.read(".vscode/mcp.json")).toBeNull();
+  await ana.ok("setup", "claude-code", "--remove");
+  expect(serverIn(ana, ".mcp.json", "mcpServers").args).toContain("--read-only");
+  await ana.ok("setup", "vscode", "--remove");
+  expect(ana.read(".mcp.json")).toBeNull();
+});
+
 test.each(["{}\n", '{\n\t// Mine\n\t"servers": { "other": {} }\n}\n'])("a symlink to %j stays one", async (text) => {
   const { ana } = await codeTeam().withMemory();
   ana.script("dotfiles/mcp.json", text, 0o600);
-  fs.mkdirSync(join(ana.dir, ".vscode"));
-  fs.symlinkSync("../dotfiles/mcp.json", join(ana.dir, ".vscode/mcp.json"));
+  fs.symlinkSync("dotfiles/mcp.json", join(ana.dir, ".mcp.json"));
   const before = projectFiles(ana);
   await ana.ok("setup", "vscode");
-  expect(serverIn(ana, "dotfiles/mcp.json", "servers").type).toBe("stdio");
+  expect(serverIn(ana, "dotfiles/mcp.json", "mcpServers").type).toBe("stdio");
   await ana.ok("setup", "--remove");
   expect(projectFiles(ana)).toEqual(before);
 });

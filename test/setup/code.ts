@@ -12,16 +12,16 @@ const PATH = process.env.PATH.split(delimiter)
   .filter((dir) => !fs.existsSync(join(dir, "tmem")))
   .join(delimiter);
 
-/** Whether a session's hook has left a sync running in this folder. */
-function isSyncing(root) {
+/** The syncs that sessions' hooks have left running in this folder. */
+export function backgroundPids(root) {
   const commandOf = (pid) => ifPossible(() => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8")) ?? "";
   const pids = fs.existsSync("/proc") ? fs.readdirSync("/proc") : [];
-  return pids.map(commandOf).some((command) => command.includes(root) && command.includes("--detached"));
+  return pids.filter((pid) => commandOf(pid).includes(root) && commandOf(pid).includes("hook\0background"));
 }
 
 export function codeTeam() {
   const box = sandbox();
-  onTestFinished(() => vi.waitUntil(() => !isSyncing(box.root), { timeout: 50_000 }));
+  onTestFinished(() => vi.waitUntil(() => backgroundPids(box.root).length === 0, { timeout: 50_000 }));
 
   /** Someone with a clone of the code. `attempt` and `start` give `{ status, stdout, stderr }` and never throw. */
   function coder(name) {

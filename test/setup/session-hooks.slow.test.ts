@@ -1,61 +1,68 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { expect, test, vi } from "vitest";
-import { outdatedFiles } from "../../src/setup/clients/inspect.js";
-import { findProject } from "../../src/setup/project.js";
-import { codeTeam, succeeds } from "./code.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { BIN } from "../support/cli.js";
+import { backgroundPids, codeTeam, succeeds } from "./code.js";
 
+const COPILOT = { start: "sessionStart", prompt: "userPromptSubmitted", stop: "agentStop" };
+const CLAUDE = { start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop", end: "SessionEnd" };
 const HOOKS = {
-  "claude-code": [".claude/settings.json", "SessionStart", "Stop"],
-  codex: [".codex/hooks.json", "SessionStart", "Stop"],
-  gemini: [".gemini/settings.json", "SessionStart", "AfterAgent"],
-  copilot: [".github/hooks/tmem-copilot.json", "sessionStart", "agentStop"],
-  cursor: [".cursor/hooks.json", "sessionStart", "stop"],
-  vscode: [".github/hooks/tmem-vscode.json", "SessionStart", "Stop"],
+  "claude-code": [".claude/settings.json", CLAUDE],
+  codex: [".codex/hooks.json", CLAUDE],
+  gemini: [".gemini/settings.json", { start: "SessionStart", prompt: "BeforeAgent", stop: "AfterAgent" }],
+  copilot: [".github/hooks/tmem-copilot.json", COPILOT],
+  cursor: [".cursor/hooks.json", { start: "sessionStart", prompt: "beforeSubmitPrompt", stop: "stop" }],
+  vscode: [".github/hooks/tmem-vscode.json", COPILOT],
 };
 
 /** A busy machine must not pass for a slow remote. */
 const PATIENT = { TMEM_HOOK_TIMEOUT: "50" };
 
-function commandOf(who, client, event) {
-  const [file, start, stop] = HOOKS[client];
-  const [handler] = JSON.parse(who.read(file)).hooks[event === "start" ? start : stop];
+/** `from` is the folder whose file has the hook: the project's, or the user's home. */
+function commandOf(who, client, event, from = who.dir) {
+  const [file, events] = HOOKS[client];
+  const [handler] = JSON.parse(fs.readFileSync(join(from, file), "utf8")).hooks[events[event]];
   return (handler.hooks?.[0] ?? handler).command;
 }
 
-const fire = (who, client, event, { input = "{}", env } = {}) =>
+const fire = (who, client, event, { input = {}, env, from, cwd = who.dir } = {}) =>
   succeeds(
-    who.start("sh", ["-c", commandOf(who, client, event)], {
-      input,
-      env: { CLAUDE_PROJECT_DIR: who.dir, ...PATIENT, ...env },
+    who.start("sh", ["-c", commandOf(who, client, event, from)], {
+      cwd,
+      input: JSON.stringify(input),
+      env: { CLAUDE_PROJECT_DIR: cwd, ...PATIENT, ...env },
     }),
   );
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 200 });
 
 test.each([
-  ["cursor", (reply) => reply.additional_context],
-  ["vscode", (reply) => reply.hookSpecificOutput.additionalContext],
-])("%s is briefed in the format of its docs, and credited", async (client, briefingIn) => {
+  ["cursor", {}, (reply) => reply.additional_context, "cursor"],
+  ["vscode", { timestamp: "2026-02-09T10:30:00Z" }, (reply) => reply.hookSpecificOutput.additionalContext, "vscode"],
+  ["vscode", { timestamp: 1770633000000 }, (reply) => reply.additionalContext, "copilot"],
+])("%s, given %j, is briefed in the format of its docs, and credited", async (client, input, briefingIn, agent) => {
   const { ana, ben } = await codeTeam().withMemory();
   await ana.ok("setup", client);
   await ben.share({ "vpn.md": "# Use the VPN\n" });
-  expect(briefingIn(JSON.parse(fire(ana, client, "start").stdout))).toContain("vpn.md: Use the VPN");
+  expect(briefingIn(JSON.parse(fire(ana, client, "start", { input }).stdout))).toContain("vpn.md: Use the VPN");
   ana.write({ "memory/new.md": "New\n" });
-  expect(fire(ana, client, "stop").stdout).toBe("");
+  expect(fire(ana, client, "stop", { input }).stdout).toBe("");
   await ben.ok("pull");
-  expect((await ben.ok("log", "new.md")).commits).toMatchObject([{ agent: client }]);
+  expect((await ben.ok("log", "new.md")).commits).toMatchObject([{ agent, code: { branch: "main" } }]);
 });
 
 test.each([
-  ["cursor", { env: { CURSOR_PROJECT_DIR: "." } }],
-  ["vscode", { input: '{"timestamp": "2026-02-09T10:30:00.000Z"}' }],
-])("Claude Code's hooks serve %s, until it has its own", async (client, sign) => {
+  ["cursor", { env: { CURSOR_PROJECT_DIR: "." } }, "cursor"],
+  ["vscode", { input: { timestamp: "2026-02-09T10:30:00.000Z" } }, "vscode"],
+  ["vscode", { env: { COPILOT_PROJECT_DIR: "." } }, "copilot"],
+])("Claude Code's hooks serve %s, given %j, until it has its own", async (client, sign, agent) => {
   const { ana } = await codeTeam().withMemory();
   await ana.ok("setup", "claude-code");
   ana.write({ "memory/new.md": "New\n" });
   fire(ana, "claude-code", "stop", sign);
-  expect((await ana.ok("log", "new.md")).commits).toMatchObject([{ agent: client }]);
+  expect((await ana.ok("log", "new.md")).commits).toMatchObject([{ agent }]);
   const { stdout } = fire(ana, "claude-code", "start", sign);
   await ana.ok("setup", client);
   expect(fire(ana, "claude-code", "start", sign).stdout).toBe("");
@@ -69,7 +76,7 @@ test("committed hooks are silent for a teammate without tmem, and need no shell 
   ana.commit();
   await ana.ok("setup", "--remove");
   for (const client of Object.keys(HOOKS)) {
-    for (const event of ["start", "stop"]) {
+    for (const event of ["start", "prompt", "stop"]) {
       expect(fire(ana, client, event)).toMatchObject({ stdout: "", stderr: "" });
       // Inside double quotes, these are all that sh, PowerShell or cmd would act on.
       if (client !== "claude-code") expect(commandOf(ana, client, event)).toMatch(/^git -c "[^"$`%\\]*" run$/);
@@ -86,7 +93,7 @@ async function withStalledRemote() {
   ana.script("../ssh", `#!/bin/sh\necho >> '${calls}'\n${wait}\nexec sh -c "$2"\n`);
   await ana.ok("config", "remote", `host:${remote}`);
   Object.assign(ana.env, { GIT_SSH: join(root, "ssh"), GIT_SSH_VARIANT: "simple" });
-  return { ana, ben, wasCalled: () => fs.existsSync(calls), open: () => fs.writeFileSync(gate, "") };
+  return { ana, ben, root, wasCalled: () => fs.existsSync(calls), open: () => fs.writeFileSync(gate, "") };
 }
 const BY_DEFAULT = { env: { TMEM_HOOK_TIMEOUT: undefined } };
 
@@ -108,6 +115,87 @@ test("only a turn with a new edit waits for the remote, and its note arrives aft
   await eventually(async () => expect((await ben.ok("pull")).entries).toMatchObject([{ path: "new.md" }]));
 });
 
+test("behind a slow remote, many turns leave one process, and every note arrives", async () => {
+  const { ana, ben, root, open } = await withStalledRemote();
+  for (const n of [1, 2, 3, 4]) {
+    ana.write({ [`memory/${n}.md`]: `Note ${n}\n` });
+    fire(ana, "codex", "stop", { env: { TMEM_HOOK_TIMEOUT: "4" } });
+  }
+  await eventually(() => expect(backgroundPids(root)).toHaveLength(1));
+  open();
+  await eventually(() => expect(backgroundPids(root)).toEqual([]));
+  expect((await ben.ok("pull")).entries).toHaveLength(4);
+});
+
+test("a hook that meets a frozen tmem names it, and does not blame the remote", async () => {
+  const { ana, wasCalled, open } = await withStalledRemote();
+  const frozen = spawn(process.execPath, [BIN, "sync"], { cwd: ana.dir, env: ana.env });
+  onTestFinished(() => frozen.kill("SIGKILL"));
+  await eventually(() => expect(wasCalled()).toBe(true));
+  frozen.kill("SIGSTOP");
+  open();
+  ana.write({ "memory/new.md": "New\n" });
+  for (const event of ["start", "stop"]) {
+    const { systemMessage } = JSON.parse(fire(ana, "codex", event, { env: { TMEM_HOOK_TIMEOUT: "3" } }).stdout);
+    expect(systemMessage).toContain(`(pid ${frozen.pid}) is using this workspace`);
+  }
+  frozen.kill("SIGCONT");
+  await once(frozen, "exit");
+});
+
+test("an edit between turns is the person's, and one in a turn is the agent's whoever commits it", async () => {
+  const { ana } = await codeTeam().withMemory();
+  await ana.ok("setup", "claude-code", "codex");
+  const [one, two] = [{ input: { session_id: "one" } }, { input: { session_id: "two" } }];
+  ana.write({ "memory/mine.md": "Typed by Ana\n" });
+  fire(ana, "claude-code", "prompt", one);
+  ana.write({ "memory/mine.md": "Typed by Ana\n\nAdded by Claude\n" });
+  for (const event of ["prompt", "stop"]) fire(ana, "codex", event, two);
+  fire(ana, "claude-code", "stop", one);
+  ana.write({ "memory/late.md": "Typed before she quit\n" });
+  fire(ana, "claude-code", "end", { input: { ...one.input, hook_event_name: "SessionEnd" } });
+  await ana.ok("revert", "--agent", "claude-code");
+  expect([ana.read("memory/mine.md"), ana.read("memory/late.md")]).toEqual([
+    "Typed by Ana\n",
+    "Typed before she quit\n",
+  ]);
+  expect((await ana.ok("log", "--agent", "codex")).commits).toEqual([]);
+});
+
+test.each(["claude-code", "codex"])("%s is briefed once and shares, wherever it starts", async (client) => {
+  const { ana, ben, root, remote } = await codeTeam().withMemory();
+  await ana.ok("setup", client);
+  ana.git("worktree", "add", "-b", "topic", join(root, "topic"));
+  ana.git("-c", "protocol.file.allow=always", "submodule", "add", "-b", "main", remote, "vendor/lib");
+  ana.git("init", "stranger");
+  const briefings = (folder, froms) => {
+    const options = { cwd: join(ana.dir, folder), input: { session_id: folder } };
+    return froms.filter((from) => fire(ana, client, "start", { ...options, from }).stdout.includes("port.md")).length;
+  };
+  expect([".", "vendor", "vendor/lib"].map((folder) => briefings(folder, [root, ana.dir]))).toEqual([1, 1, 1]);
+  expect(["../topic", "vendor/lib/", "stranger", ".."].map((folder) => briefings(folder, [root]))).toEqual([
+    1, 1, 0, 0,
+  ]);
+
+  ana.write({ "memory/new.md": "New\n" });
+  fire(ana, client, "stop", { from: root, cwd: join(root, "topic") });
+  await ben.ok("pull");
+  expect((await ben.ok("log", "new.md")).commits).toMatchObject([{ agent: client, code: { branch: "topic" } }]);
+});
+
+test("the user's hooks go with the last clone that uses them, and a file that is broken stops no setup", async () => {
+  const { ana, root, coder } = await codeTeam().withMemory();
+  const [other, file, mine] = [coder("Other"), join(root, ".gemini/settings.json"), '{\n  "theme": "dark"\n}\n'];
+  ana.write({ "../.gemini/settings.json": "{" });
+  expect((await ana.ok("setup", "gemini")).warnings).toContainEqual(expect.objectContaining({ code: "user-hooks" }));
+  fs.writeFileSync(file, mine);
+  for (const who of [ana, other]) await who.ok("setup", "gemini");
+  await ana.ok("setup", "--remove");
+  expect(fs.readFileSync(file, "utf8")).toContain("hook prompt");
+  await other.ok("setup", "--remove");
+  expect(fs.readFileSync(file, "utf8")).toBe(mine);
+});
+
 test("a message is a summary that keeps the next step", async () => {
   const { ana, ben } = await codeTeam().withMemory();
   await ben.share(
@@ -120,7 +208,7 @@ test("a message is a summary that keeps the next step", async () => {
   expect(JSON.parse(stdout).systemMessage).toContain("60 entries held. If you mean it: tmem sync --allow-deletes");
 });
 
-test("the files that version 0.1 wrote still work, and setup adds only what they lack", async () => {
+test("the files that version 0.1 wrote still work, and setup brings them up to date", async () => {
   const { ana, ben } = await codeTeam().withMemory();
   await ana.ok("setup", "claude-code");
   const handler = (event) => {
@@ -139,16 +227,13 @@ test("the files that version 0.1 wrote still work, and setup adds only what they
   expect((await ben.ok("pull")).entries).toMatchObject([{ path: "new.md" }]);
   expect(fire(ana, "claude-code", "start").stdout).toMatch(/^tmem: the team's memory[\s\S]*port\.md/);
 
-  const outdated = () => outdatedFiles("codex", findProject({ project: ana.dir }), join(ana.dir, "memory"));
-  expect(outdated()).toEqual([join(ana.dir, ".codex/config.toml"), join(ana.dir, ".codex/hooks.json")]);
   for (const client of ["claude-code", "codex"]) await ana.ok("setup", client);
-  expect(outdated()).toEqual([]);
-  expect(JSON.parse(ana.read(".claude/settings.json"))).toEqual({
-    hooks: { ...hooks, StopFailure: hooks.Stop, SessionEnd: hooks.Stop },
-    permissions: { allow: ["mcp__tmem"] },
-  });
+  const updated = JSON.parse(ana.read(".claude/settings.json")).hooks;
+  expect(Object.values(updated).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(updated.Stop).toEqual(updated.SessionEnd);
   expect(parse(ana.read(".codex/config.toml")).mcp_servers.tmem).toEqual({
     ...parse(codex).mcp_servers.tmem,
+    args: ["tmem", "mcp", "--sync", "--tools", "core"],
     default_tools_approval_mode: "approve",
   });
 });

@@ -90,12 +90,10 @@ const mcp = command({
       describe: "core offers only the nine everyday tools (default: all)",
     },
     sync: switchFlag("Pull at start and share after writes, in the background"),
-    "last-sync": { ...switchFlag("Wait for stdin to close, then share what is unsent"), hidden: true },
   },
   examples: [["-C memory mcp --sync", "For a client that has no hooks"]],
-  async run({ "read-only": readOnly, tools, sync, "last-sync": lastSync }, cli) {
+  async run({ "read-only": readOnly, tools, sync }, cli) {
     const workspace = await cli.workspace({ interactive: false, onProgress: undefined });
-    if (lastSync) return (await import("../../mcp/last-sync.js")).runLastSync(workspace).then(() => 0);
     const { serveStdio } = await import("../../mcp/stdio.js");
     await serveStdio(workspace, { readOnly, tools, sync, log: (line) => cli.say(inline(line)) });
     return 0;

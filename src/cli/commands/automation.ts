@@ -1,6 +1,6 @@
 import { badUsage } from "../../core/errors.js";
 import { CLIENT_NAMES } from "../../setup/clients/names.js";
-import { GIT_HOOKS, type GitHook, SESSION_EVENTS } from "../../setup/hooks/events.js";
+import { GIT_HOOKS, type GitHook, isGitHook, SESSION_EVENTS } from "../../setup/hooks/events.js";
 import { command, switchFlag, textFlag } from "../command.js";
 
 const SETUP_FLAGS = {
@@ -88,16 +88,17 @@ const hook = command({
   hidden: true,
   flags: {
     client: textFlag("Whose format a session's hook answers in (default: claude-code)"),
-    detached: { ...switchFlag("Be the process that a session's hook leaves the remote to"), hidden: true },
+    user: switchFlag("The hook is in the user's settings, and not the project's"),
   },
   examples: [["hook pre-push", "Do what git's pre-push hook does"]],
-  async run({ event, client = "claude-code", detached }, cli) {
+  async run({ event, client = "claude-code", user = false }, cli) {
     if (event === "pre-receive") return (await import("../receive.js")).runPreReceive(cli);
+    if (event === "background" || event === "last-sync")
+      return (await import("../session-hook.js")).runBackground(event, cli);
     const chosen = oneOf(event, [...(Object.keys(GIT_HOOKS) as GitHook[]), ...SESSION_EVENTS], "event");
-    if (chosen !== "session-start" && chosen !== "session-stop")
-      return (await import("../hook.js")).runGitHook(chosen, cli);
-    const { runDetached, runSessionHook } = await import("../session-hook.js");
-    return detached ? runDetached(chosen, cli) : runSessionHook(chosen, oneOf(client, CLIENT_NAMES, "client"), cli);
+    if (isGitHook(chosen)) return (await import("../hook.js")).runGitHook(chosen, cli);
+    const installedFor = oneOf(client, CLIENT_NAMES, "client");
+    return (await import("../session-hook.js")).runSessionHook(chosen, { installedFor, isUsers: user }, cli);
   },
 });
 

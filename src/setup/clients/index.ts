@@ -1,31 +1,35 @@
-import { existsSync } from "node:fs";
+import * as fs from "node:fs";
 import { join } from "node:path";
 import { badUsage } from "../../core/errors.js";
+import { readIfPresent } from "../../core/files.js";
 import type { SessionEvent } from "../hooks/events.js";
-import { ownCommand, planLauncher, planLauncherRemoval } from "../launcher.js";
+import { ownCommand, planLauncher, planLauncherRemoval, usesOf } from "../launcher.js";
 import { Plan } from "../plan.js";
 import type { Project } from "../project.js";
 import { autoMemoryFolder, isSameFolder } from "./auto-memory.js";
 import { BLANK_JSON, JsonFile } from "./json-file.js";
-import type { ClientName } from "./names.js";
-import { editPlugin, PLUGIN } from "./opencode-plugin.js";
-import type { Server } from "./server-entry.js";
-import { addHooks, hookCommand, hookScript, removeHooks } from "./session-hooks.js";
+import { CLIENT_NAMES, type ClientName } from "./names.js";
+import { inJson, type Server } from "./server-entry.js";
+import { hookScript, inAnyShell } from "./session-hooks.js";
 import { CLIENTS } from "./table.js";
+import { planUserHooks } from "./user-hooks.js";
 
 export interface ClientOptions {
   /** Lets Claude Code use tmem's tools unasked. */
   allowTools?: boolean;
+  /** All the clients that are being removed. */
+  leaving?: ClientName[];
 }
 
 const CLAUDE_RULE = "mcp__tmem";
+/** A client that leaves its variable unexpanded, as headless Cursor does, starts the server in the project anyway. */
+const IN_FOLDER = '!f() { unset GIT_DIR GIT_WORK_TREE; cd "$1" 2>/dev/null; shift; exec git tmem "$@"; }; f';
 
 function serverFor(name: ClientName, { repository }: Project, workspace: string): Server {
-  const { keys, variable, projectFolder } = CLIENTS[name].server;
-  // Claude Code writes its notes as files, and only its hooks know to credit it with them.
-  const mcp = name === "claude-code" ? ["mcp"] : ["mcp", "--sync"];
-  if (repository)
-    return { command: "git", args: [...(projectFolder ? ["-C", projectFolder] : []), "tmem", ...mcp], ...keys };
+  const { keys, variable, projectFolder, syncs } = CLIENTS[name].server;
+  const mcp = ["mcp", ...(syncs ? ["--sync"] : []), "--tools", "core"];
+  const start = projectFolder ? ["-c", `alias.run=${IN_FOLDER}`, "run", projectFolder] : ["tmem"];
+  if (repository) return { command: "git", args: [...start, ...mcp], ...keys };
 
   const [command, script] = ownCommand();
   const misread = [command, script, workspace].find((path) => variable?.test(path));
@@ -54,13 +58,44 @@ function warnOfOtherNotes(plan: Plan, project: Project, workspace: string): void
   );
 }
 
+function hookCommand(name: ClientName, event: SessionEvent, project: Project, workspace: string): string {
+  const [script, { isPlugin, folder }] = [hookScript(name, event, project, workspace), CLIENTS[name].hooks];
+  if (isPlugin) return script;
+  if (project.repository) return inAnyShell(script, folder);
+  // Without a repository the script names paths, and these characters of one would not get through.
+  return process.platform === "win32" && name !== "claude-code" && !/["$%`]/.test(script) ? inAnyShell(script) : script;
+}
+
+/** Whether a client that stays connected reads the same entry. */
+function sharesServer(name: ClientName, { repository }: Project, leaving: ClientName[]): boolean {
+  const staying = CLIENT_NAMES.filter(
+    (other) => !leaving.includes(other) && CLIENTS[other].server === CLIENTS[name].server,
+  );
+  return staying.length > 0 && !!repository && usesOf(repository).some((use) => staying.includes(use as ClientName));
+}
+
+/** VS Code would start tmem twice with its own file's entry too. The flags that someone gave that entry move with it. */
+function planOldEntryRemoval(plan: Plan, { dir }: Project): string[] | undefined {
+  const file = join(dir, ".vscode/mcp.json");
+  const text = readIfPresent(fs, file)?.toString() ?? "";
+  const args = text.includes('"tmem"') && new JsonFile(file, text).get(["servers", "tmem", "args"]);
+  if (!Array.isArray(args) || !args.includes("mcp")) return undefined;
+  plan.edit(file, "VS Code: now in .mcp.json", (old) => inJson("servers")(file, old, null), { blank: BLANK_JSON });
+  plan.tidyAfter(file, dir);
+  const flags = args.slice(args.lastIndexOf("mcp") + 1).filter((flag) => flag !== "--sync");
+  const message =
+    "VS Code's entry had flags of your own. Check that the one in .mcp.json, which Claude Code reads too, has them.";
+  if (flags.length > 0) plan.warn("server-flags", message);
+  return flags;
+}
+
 /** From the project's folder. */
 export function filesOf(name: ClientName, { dir, repository }: Project): { serverFile: string; hookFile: string } {
   const { server, hooks } = CLIENTS[name];
   return {
-    serverFile: server.files.find((path) => existsSync(join(dir, path))) ?? server.files[0],
+    serverFile: server.files.find((path) => fs.existsSync(join(dir, path))) ?? server.files[0],
     // A command with this machine's paths belongs in the file that is not shared.
-    hookFile: name === "claude-code" && !repository ? ".claude/settings.local.json" : (hooks?.file ?? PLUGIN),
+    hookFile: name === "claude-code" && !repository ? ".claude/settings.local.json" : hooks.file,
   };
 }
 
@@ -70,7 +105,7 @@ export function planClientFiles(
   name: ClientName,
   project: Project,
   workspace: string | null,
-  { allowTools }: ClientOptions = {},
+  { allowTools, leaving = [name] }: ClientOptions = {},
 ): void {
   const { title, server, hooks } = CLIENTS[name];
   const isClaude = name === "claude-code";
@@ -80,36 +115,37 @@ export function planClientFiles(
     plan.edit(file, `${title}: ${detail}`, (text) => change(file, text), { blank });
     plan.tidyAfter(file, project.dir);
   };
-  const editServer = (file: string, text: string): string =>
-    server.edit(file, text, workspace === null ? null : serverFor(name, project, workspace));
+  const flags = (name === "vscode" && planOldEntryRemoval(plan, project)) || [];
+  const editServer = (file: string, text: string): string => {
+    if (workspace === null) return sharesServer(name, project, leaving) ? text : server.edit(file, text, null);
+    const entry = serverFor(name, project, workspace);
+    return server.edit(file, text, { ...entry, args: [...entry.args, ...flags] });
+  };
   const editHooks = (file: string, text: string): string => {
-    const json = new JsonFile(file, text);
-    if (hooks && workspace) addHooks(json, hooks, (event) => hookCommand(name, event, project, workspace, json.text));
-    else if (hooks) removeHooks(json, hooks);
-    if (isClaude && (allowTools || !workspace)) setClaudeRule(json, workspace !== null);
+    const edited = hooks.edit(file, text, workspace ? (event) => hookCommand(name, event, project, workspace) : null);
+    if (!isClaude || (workspace && !allowTools)) return edited;
+    const json = new JsonFile(file, edited);
+    setClaudeRule(json, workspace !== null);
     return json.text;
   };
 
   const { serverFile, hookFile } = filesOf(name, project);
   const serverDetail = server.approves ? "MCP server, its tools allowed" : "MCP server";
-  if (hooks?.file === serverFile) {
+  if (hookFile === serverFile) {
     edit(serverFile, `hooks, ${serverDetail}`, (file, text) => editHooks(file, editServer(file, text)));
-    return;
-  }
-  edit(serverFile, serverDetail, editServer);
-  if (hooks) {
-    edit(hookFile, isClaude && allowTools ? "hooks, tmem's tools allowed" : "hooks", editHooks);
   } else {
-    const scriptFor = workspace ? (event: SessionEvent) => hookScript(name, event, project, workspace) : null;
-    edit(hookFile, "hooks", (file, text) => editPlugin(file, text, scriptFor));
+    const isPlanned = plan.result.changes.some(({ file }) => file === join(project.dir, serverFile));
+    if (!isPlanned || flags.length > 0) edit(serverFile, serverDetail, editServer);
+    edit(hookFile, isClaude && allowTools ? "hooks, tmem's tools allowed" : "hooks", editHooks);
   }
+  if (project.repository) planUserHooks(plan, name, project.repository, workspace !== null);
   if (isClaude && workspace) warnOfOtherNotes(plan, project, workspace);
 }
 
 /** Connects clients to a workspace, or with null takes them out of the project's files. */
 export function planClients(names: ClientName[], project: Project, workspace: string | null): Plan {
   const plan = new Plan();
-  for (const name of names) planClientFiles(plan, name, project, workspace);
+  for (const name of names) planClientFiles(plan, name, project, workspace, { leaving: names });
   if (project.repository && workspace) planLauncher(plan, project.repository, workspace, names);
   else if (project.repository) planLauncherRemoval(plan, project.repository, names);
   else if (workspace) plan.warn("machine-paths", "This is no git repository, so the files name this machine's paths.");

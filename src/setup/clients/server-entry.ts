@@ -16,10 +16,16 @@ export interface Server {
 /** A null server removes the entry. */
 export type EditServer = (file: string, text: string, server: Server | null) => string;
 
-/** An existing entry's flags after `mcp` stay: dropping a `--read-only` would not do. */
+/** An existing entry's flags after `mcp` stay: dropping a `--read-only` would not do. It gains a choice of tools. */
 function withOldFlags(file: string, words: string[], old: unknown): string[] {
   if (!Array.isArray(old) || !old.includes("mcp")) throw refuseFile(file, "has another server named tmem");
-  return [...words.slice(0, words.lastIndexOf("mcp")), ...old.slice(old.lastIndexOf("mcp"))];
+  const flags = old.slice(old.lastIndexOf("mcp"));
+  const isChosen = flags.some((flag) => /^--tools\b/.test(flag)) || !words.includes("--tools");
+  return [
+    ...words.slice(0, words.lastIndexOf("mcp")),
+    ...flags,
+    ...(isChosen ? [] : words.slice(words.indexOf("--tools"))),
+  ];
 }
 
 /** What to set in an existing entry: how it starts, and the keys that it lacks. */

@@ -1,15 +1,20 @@
-// The hooks that brief an agent when its session starts, and share what it wrote when it stops.
+// The hooks that brief an agent when its session starts and at its prompts, and share what it wrote when it stops.
 import { shellWord } from "../../core/words.js";
 import type { SessionEvent } from "../hooks/events.js";
 import { ownCommand, switchFor } from "../launcher.js";
 import type { Project } from "../project.js";
-import type { JsonFile } from "./json-file.js";
+import { JsonFile } from "./json-file.js";
 import type { ClientName } from "./names.js";
 
-export interface HookFile {
-  file: string;
-  start: string;
-  stops: string[];
+/** The script for sh that a hook runs. */
+export type ScriptFor = (event: SessionEvent) => string;
+
+/** Null takes tmem's hooks out. */
+export type EditHooks = (file: string, text: string, scriptFor: ScriptFor | null) => string;
+
+export interface HookFormat {
+  /** By the client's name for each. */
+  events: Record<string, SessionEvent>;
   /** An event lists groups of handlers, rather than handlers. */
   grouped?: boolean;
   /** The file needs `"version": 1`. */
@@ -20,45 +25,44 @@ export interface HookFile {
 
 type Path = (string | number)[];
 
-const OUR_COMMAND = / hook session-(start|stop)( --client [\w-]+)?; exit 0(" run)?$/;
+const OUR_COMMAND =
+  / hook (session-start|subagent-start|prompt|session-stop)( --client [\w-]+)?( --user)?; exit 0(" run)?$/;
 
-/** Idle in a clone that has not connected this client. Exit code 2 would keep an agent from stopping, so none comes through. */
-export function hookScript(name: ClientName, event: SessionEvent, { repository }: Project, workspace: string): string {
-  const tmem = repository
-    ? `git config ${switchFor(name)} >/dev/null && git tmem`
-    : [...ownCommand(), "-C", workspace].map(shellWord).join(" ");
-  // Without the flag, a teammate's older tmem still understands a committed file.
-  return `${tmem} hook ${event}${name === "claude-code" ? "" : ` --client ${name}`}; exit 0`;
+/** What a file holds if its hooks call tmem for this event. */
+export const markOf = (event: SessionEvent): string => ` hook ${event}`;
+
+/**
+ * Ends the script unless this clone has connected the client. A submodule has a git config of its own, so from there it
+ * climbs to the superproject. It needs no `$`, which some shells would expand first.
+ */
+export function findClone(name: ClientName): string {
+  const inSubmodule = "git rev-parse --show-superproject-working-tree 2>/dev/null | grep -q .";
+  return `unset GIT_DIR GIT_WORK_TREE; until git config ${switchFor(name)} >/dev/null; do ${inSubmodule} && cd .. || exit 0; done`;
 }
 
-/** What version 0.1 gave Claude Code. Only sh reads it. */
-const IN_SH = 'cd "$CLAUDE_PROJECT_DIR" && ';
+export function hookCall(name: ClientName, event: SessionEvent): string {
+  return `${markOf(event)}${name === "claude-code" ? "" : ` --client ${name}`}`;
+}
 
-/** `existing` is the text of the file that the command goes into. */
-export function hookCommand(
-  name: ClientName,
-  event: SessionEvent,
-  project: Project,
-  workspace: string,
-  existing: string,
-): string {
-  const script = hookScript(name, event, project, workspace);
-  const isWindows = process.platform === "win32";
-  // sh, PowerShell and cmd all pass these words on alike, and git has an sh of its own.
-  const inAnyShell = `git -c "alias.run=!${script}" run`;
-  // Without a repository the script names paths, and these characters of one would not get through.
-  if (!project.repository) return isWindows && name !== "claude-code" && !/["$%`]/.test(script) ? inAnyShell : script;
-  if (name !== "claude-code") return inAnyShell;
-  // A committed file is not rewritten where it works.
-  if (!isWindows && existing.includes(JSON.stringify(`${IN_SH}git config ${switchFor(name)}`).slice(0, -1)))
-    return IN_SH + script;
-  // Claude Code runs hooks in whatever folder its agent has gone to. On Windows other clients run them too, in
-  // PowerShell, which reads this as "." and would take an empty path for the home folder.
-  return `cd "\${CLAUDE_PROJECT_DIR:+$CLAUDE_PROJECT_DIR/}."; ${inAnyShell}`;
+/** Exit code 2 would block a prompt, or keep an agent from stopping, so none comes through. */
+export function hookScript(name: ClientName, event: SessionEvent, { repository }: Project, workspace: string): string {
+  const tmem = repository
+    ? `${findClone(name)}; git tmem`
+    : [...ownCommand(), "-C", workspace].map(shellWord).join(" ");
+  return `${tmem}${hookCall(name, event)}; exit 0`;
+}
+
+/**
+ * sh, PowerShell and cmd all pass these words on alike, and git has an sh of its own. `folder` is the variable that
+ * names the project, for a client that runs hooks elsewhere. PowerShell reads that `cd` as ".", and would take an empty
+ * path for the home folder.
+ */
+export function inAnyShell(script: string, folder?: string): string {
+  return `${folder ? `cd "\${${folder}:+$${folder}/}."; ` : ""}git -c "alias.run=!${script}" run`;
 }
 
 /** Where an event's handlers are tmem's. */
-function ourHandlers(json: JsonFile, event: string, { grouped }: HookFile): Path[] {
+function ourHandlers(json: JsonFile, event: string, { grouped }: HookFormat): Path[] {
   const itemsAt = (path: Path): Path[] =>
     json.get([...path, 0]) ? (json.get(path) as unknown[]).map((_, index) => [...path, index]) : [];
   const items = itemsAt(["hooks", event]);
@@ -66,29 +70,29 @@ function ourHandlers(json: JsonFile, event: string, { grouped }: HookFile): Path
   return handlers.filter((handler) => OUR_COMMAND.test(String(json.get([...handler, "command"]))));
 }
 
-/** Whether a session's start and a turn's end both call tmem. */
-export function hasHooks(json: JsonFile, hooks: HookFile): boolean {
-  return [hooks.start, ...hooks.stops.slice(0, 1)].every((event) => ourHandlers(json, event, hooks).length > 0);
-}
-
-export function addHooks(json: JsonFile, hooks: HookFile, commandFor: (event: SessionEvent) => string): void {
-  if (hooks.versioned && json.get(["version"]) === undefined) json.set(["version"], 1);
-  for (const event of [hooks.start, ...hooks.stops]) {
-    const command = commandFor(event === hooks.start ? "session-start" : "session-stop");
-    const [existing] = ourHandlers(json, event, hooks);
-    const handler = { ...hooks.keys(event), command };
+function addHooks(json: JsonFile, format: HookFormat, commandFor: ScriptFor): void {
+  if (format.versioned && json.get(["version"]) === undefined) json.set(["version"], 1);
+  for (const [name, event] of Object.entries(format.events)) {
+    const command = commandFor(event);
+    const [existing] = ourHandlers(json, name, format);
+    const handler = { ...format.keys(name), command };
     if (existing) json.set([...existing, "command"], command);
-    else json.set(["hooks", event, Infinity], hooks.grouped ? { hooks: [handler] } : handler);
+    else json.set(["hooks", name, Infinity], format.grouped ? { hooks: [handler] } : handler);
   }
 }
 
-export function removeHooks(json: JsonFile, hooks: HookFile): void {
-  const before = json.text;
-  for (const event of [hooks.start, ...hooks.stops]) {
-    for (const handler of ourHandlers(json, event, hooks).reverse()) {
-      const isWholeGroup = hooks.grouped && (json.get(handler.slice(0, -1)) as unknown[]).length === 1;
-      json.remove(isWholeGroup ? handler.slice(0, -2) : handler);
+export function inHookFile(format: HookFormat): EditHooks {
+  return (file, text, commandFor) => {
+    const json = new JsonFile(file, text);
+    if (commandFor) addHooks(json, format, commandFor);
+    const lists = Object.entries(json.get(["hooks"]) ?? {}).filter(([, handlers]) => Array.isArray(handlers));
+    for (const [name] of lists.filter(([name]) => !commandFor || !Object.hasOwn(format.events, name))) {
+      for (const handler of ourHandlers(json, name, format).reverse()) {
+        const isWholeGroup = format.grouped && (json.get(handler.slice(0, -1)) as unknown[]).length === 1;
+        json.remove(isWholeGroup ? handler.slice(0, -2) : handler);
+      }
     }
-  }
-  if (json.text !== before) json.removeIfAlone("version");
+    if (json.text !== text) json.removeIfAlone("version");
+    return json.text;
+  };
 }

@@ -9,11 +9,9 @@ import { isOnPath } from "../../core/programs.js";
 import { autoMemoryFolder, claudeHome, claudeSettings, isSameFolder, loadsIndexOf } from "../clients/auto-memory.js";
 import { filesOf } from "../clients/index.js";
 import { connectedClients, installedClients, outdatedFiles } from "../clients/inspect.js";
-import { JsonFile } from "../clients/json-file.js";
 import { CLIENT_NAMES, type ClientName } from "../clients/names.js";
-import { hasHooks } from "../clients/session-hooks.js";
+import { markOf } from "../clients/session-hooks.js";
 import { CLIENTS } from "../clients/table.js";
-import { usesOf } from "../launcher.js";
 import type { Project } from "../project.js";
 import { pathBelow } from "../repository.js";
 
@@ -45,9 +43,8 @@ function serverProblem(project: Project, path: string, entry: Entry | undefined)
   return `The tmem server in ${path} starts with a program or a path that is not there.`;
 }
 
-function callsTmem(name: ClientName, project: Project, path: string): boolean {
-  const [text, { hooks }] = [readText(project, path), CLIENTS[name]];
-  return hooks ? hasHooks(new JsonFile(join(project.dir, path), text), hooks) : text !== "";
+function callsTmem(project: Project, path: string): boolean {
+  return [markOf("session-start"), markOf("session-stop")].every((mark) => readText(project, path).includes(mark));
 }
 
 function switchedOffInClaude(project: Project): Check | null {
@@ -75,17 +72,13 @@ function checkClient(name: ClientName, project: Project, workspace: string, tmem
   if (entry?.enabled === false || entry?.disabled === true)
     return broken(name, "The tmem server is switched off.", `Switch it on in ${serverFile}.`);
   const isClaude = name === "claude-code";
-  if (!callsTmem(name, project, hookFile)) {
-    // The other clients' servers sync by themselves, and connecting one alone has not always added hooks.
-    const isNeeded = isClaude || (project.repository && usesOf(project.repository).includes("setup"));
-    const lost = isClaude ? "it does not sync" : "sessions start without a briefing";
-    return (isNeeded ? broken : warning)(name, `${hookFile} lacks tmem's hooks, so ${lost}.`, fix);
-  }
+  if (!callsTmem(project, hookFile))
+    return broken(name, `${hookFile} lacks tmem's hooks, so sessions get no briefing.`, fix);
   const switchedOff = isClaude && switchedOffInClaude(project);
   if (switchedOff) return switchedOff;
   if (outdated.length === 0)
     return ok(name, `Server and hooks, in ${[...new Set([serverFile, hookFile])].join(" and ")}`);
-  const files = outdated.map((file) => pathBelow(project.dir, file)).join(" and ");
+  const files = outdated.map((file) => pathBelow(project.dir, file) ?? file).join(" and ");
   return warning(name, `tmem's part of ${files} is not what this version writes.`, fix);
 }
 

@@ -7,7 +7,9 @@ export const GIT_HOOKS = {
 
 export type GitHook = keyof typeof GIT_HOOKS;
 
-export const SESSION_EVENTS = ["session-start", "session-stop"] as const;
+export const isGitHook = (event: string): event is GitHook => Object.hasOwn(GIT_HOOKS, event);
+
+export const SESSION_EVENTS = ["session-start", "subagent-start", "prompt", "session-stop"] as const;
 
 export type SessionEvent = (typeof SESSION_EVENTS)[number];
 

@@ -13,7 +13,7 @@ export function takeUnsent(dir: string, { ahead, head, entries }: Report): "new"
   const unsent = edits.length > 0 ? edits.map(({ path, base, local }) => [path, base, local]) : ahead > 0 && head;
   if (!unsent) return null;
   const [file, digest] = [
-    join(dir, ".tmem", "last-stop"),
+    join(dir, ".tmem", "cache", "last-stop"),
     createHash("sha1").update(JSON.stringify(unsent)).digest("hex"),
   ];
   if (readIfPresent(fs, file)?.toString() === digest) return "old";
