@@ -52,11 +52,11 @@ test("a sound setup passes untouched, and each fault is named with a fix that wo
   expect((await doctor(ana)).workspace).toMatchObject({ status: "broken", fix: expect.stringContaining("tmem setup") });
 }, 180_000);
 
-test("a client with a server and no hooks still works, and outside a repository its paths are checked", async () => {
+test("a client without its hooks is broken, and outside a repository its paths are checked", async () => {
   const { ana, ben } = await codeTeam().withMemory();
   await ana.ok("setup", "cursor");
   ana.write({ ".cursor/hooks.json": null });
-  expect(await doctor(ana)).toMatchObject({ broken: [], cursor: { status: "warning" } });
+  expect((await doctor(ana)).broken).toEqual(["cursor"]);
 
   await ben.ok("setup", "cursor");
   expect((await doctor(ben)).cursor.status).toBe("ok");
