@@ -103,13 +103,85 @@ inChromium("the editor", () => {
     const both = plan({ day: "Monday at noon", budget: "ten coins" });
     await first.reload();
     await eventually(first.editorText).toBe(both);
+  });
 
-    const third = await first.newTab("entries/plan.md?edit=1");
-    await eventually(third.editorText).toBe(both);
-    await third.button("Close").click();
-    await third.button("Discard").click();
-    await first.reload();
+  test("a draft is open in one tab at a time, and is found again once that tab has closed", async () => {
+    const { ana } = await unsignedTeam({ "plan.md": plan() });
+    const first = await pageOf(ana);
+    await first.edit("plan.md", "Monday");
+    await first.keyboard.type(" at noon");
+    const second = await first.newTab("entries");
+    await second.edit("plan.md", "Spend");
+    await second.sees("Another tab has unsaved changes");
+    expect(await second.editorText()).toBe(plan());
+    await second.audit();
+    await second.keyboard.type(" coins");
+    await second.button("Save").click();
+    await eventually(() => ana.read("plan.md")).toBe(plan({ budget: "ten coins" }));
+
+    await first.keyboard.type(" sharp");
+    const both = plan({ day: "Monday at noon sharp", budget: "ten coins" });
     await eventually(first.editorText).toBe(both);
+    await first.close();
+    await second.visit("entries");
+    await second.getByRole("treeitem", { name: "plan.md Unsaved" }).click();
+    await eventually(second.editorText).toBe(both);
+    await second.button("Save").click();
+    await second.getByRole("treeitem", { name: "plan.md", exact: true }).waitFor();
+    expect([ana.read("plan.md"), await rejections(ana)]).toEqual([both, []]);
+  });
+
+  test("a draft follows a rename, on the page or by a teammate, and its links are mended with the file's", async () => {
+    const steps = (link, more = "") => `${plan()}\nFirst read [auth](${link})${more}\n`;
+    const { ana, ben } = await unsignedTeam({ "plan.md": steps("auth.md"), "auth.md": "See [the plan](plan.md)\n" });
+    const page = await pageOf(ana);
+    await page.edit("auth.md", "See");
+    await page.keyboard.type(" too");
+    await page.edit("plan.md", "First read");
+    await page.keyboard.type(" and [again](auth.md)");
+    await page.visit("entries/plan.md");
+    await page.button("Rename").click();
+    await page.getByLabel("Path").fill("ops/plan");
+    await page.keyboard.press("Enter");
+    await page.says("Renamed plan.md to ops/plan.md.");
+    expect(await page.getByRole("treeitem").allTextContents()).toEqual(["ops", "plan.mdUnsaved", "auth.mdUnsaved"]);
+    await page.getByRole("treeitem", { name: "auth.md" }).click();
+    await eventually(page.editorText).toBe("See [the plan](ops/plan.md) too\n");
+    await page.button("Save").click();
+    await page.getByRole("treeitem", { name: "auth.md", exact: true }).waitFor();
+    await page.edit("ops/plan.md", "First read");
+    expect(await page.editorText()).toBe(steps("../auth.md", " and [again](../auth.md)"));
+
+    await ana.sync();
+    await ben.sync();
+    await ben.documents().rename("ops/plan.md", "june.md");
+    await ben.sync();
+    await ana.sync();
+    await page.getByRole("textbox", { name: "Text of june.md" }).waitFor();
+    await page.keyboard.type(".");
+    await page.keyboard.press("ControlOrMeta+s");
+    await eventually(ana.files).toEqual({
+      "auth.md": "See [the plan](june.md) too\n",
+      "june.md": steps("auth.md", " and [again](auth.md)."),
+    });
+    await eventually(() => page.getByRole("treeitem").allTextContents()).toEqual(["auth.md", "june.md"]);
+    expect([page.url().split("#")[1], await rejections(ana)]).toEqual(["/entries/june.md?edit=1", []]);
+  });
+
+  test("a header is not drawn as a heading", async () => {
+    const { ana } = await unsignedTeam({ "plan.md": `---\nname: plan\nowner: Ana\n---\n${plan()}` });
+    const page = await pageOf(ana);
+    await page.edit("plan.md", "owner");
+    const isBold = (text) =>
+      page
+        .locator(".cm-line", { hasText: text })
+        .evaluate((line) => getComputedStyle(line.lastElementChild ?? line).fontWeight === "700");
+    expect([await isBold("name: plan"), await isBold("owner: Ana"), await isBold("# Plan")]).toEqual([
+      false,
+      false,
+      true,
+    ]);
+    await page.audit();
   });
 
   test("a save shows its warnings, and they go once they are no longer true", async () => {

@@ -90,6 +90,19 @@ inChromium("the inbox", () => {
     await page.says("Declined ci.md. Sync to tell the team.");
   });
 
+  test("an error names the page's own next step, and no flag", async () => {
+    const { ana, ben } = await unsignedTeam({ "port.md": "Port 7000\n" });
+    await ben.share({ "port.md": "Port 7001\n" });
+    await ana.share({ "port.md": "Port 7002\n" });
+    const page = await pageOf(ana);
+    await page.button("Edit").click();
+    await page.keyboard.type(` ${SECRET}`);
+    await page.button("Resolve").click();
+    await eventually(() => page.getByRole("alert").textContent()).toMatch(
+      /secret.*Correct the text, and resolve again\.$/,
+    );
+  });
+
   test("an edit that was kept against a deletion is a conflict again after Undo, and on the screen", async () => {
     const { ana, ben } = await unsignedTeam({ "port.md": "Port 7000\n", "zone.md": "Zone a\n" });
     await ben.share({ "port.md": null, "zone.md": "Zone b\n" });

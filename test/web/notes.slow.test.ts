@@ -93,6 +93,68 @@ inChromium("the entries", () => {
     await eventually(() => isInSight(article.getByRole("heading", { name: "Last part" }))).toBe(true);
   });
 
+  test("a link leads to a note by any of its names, or to a folder, and one to code is plain text", async () => {
+    const { ana } = await unsignedTeam({
+      "start.md":
+        "[[ship-it]], [[Release day]], [[launch]], [runbooks](ops/), [the server](../src/server.ts), [a script](bin/run.sh), [the readme](../README.md), [later](later.md)\n",
+      "ops/deploy.md": "---\nname: ship-it\ntitle: Release day\naliases: [launch]\n---\nOn Tuesdays.\n",
+      "ops/old/2019.md": "By hand.\n",
+    });
+    const page = await pageOf(ana, "entries/start.md");
+    const article = page.getByRole("article");
+    await eventually(() =>
+      article.getByRole("link").evaluateAll((all) => all.map((a) => `${a.getAttribute("href")} ${a.className}`.trim())),
+    ).toEqual([...Array(3).fill("#/entries/ops/deploy.md"), "#/entries/ops/", "#/entries/later.md unresolved"]);
+    await page.sees("the server, a script, the readme");
+    await page.audit();
+    await article.getByRole("link", { name: "runbooks" }).click();
+    const listed = page.getByRole("list", { name: "Entries in ops/" }).getByRole("link");
+    await eventually(() => listed.allTextContents()).toEqual(["old/", "deploy.md"]);
+    await page.audit();
+    await listed.last().click();
+    await page.sees("On Tuesdays.");
+  });
+
+  test("links keep their target through a rename to C# tips, or to a name that another wiki link would find", async () => {
+    const files = {
+      "start.md": "[[tips]], [more](tips.md) and [[deploy]]\n",
+      "tips.md": "Use records.\n",
+      "ops/deploy.md": "On Tuesdays.\n",
+      "draft.md": "Not about deploys.\n",
+    };
+    const { ana } = await unsignedTeam(files);
+    const page = await pageOf(ana);
+    const rename = async (from, to) => {
+      await page.visit(`entries/${from}`);
+      await page.getByRole("heading", { name: from }).waitFor();
+      await page.button("Rename").click();
+      await page.getByLabel("Path").fill(to);
+      await page.keyboard.press("Enter");
+      await page.says(`Renamed ${from} to ${to}.md.`);
+    };
+    await rename("tips.md", "C# tips");
+    const between = ana.files();
+    await rename("draft.md", "deploy");
+    for (const [index, text] of ["Use records.", "Use records.", "On Tuesdays."].entries()) {
+      await page.visit("entries/start.md");
+      await page.getByRole("article").getByRole("link").nth(index).click();
+      await page.sees(text);
+    }
+    await page.button("Undo").click();
+    await eventually(ana.files).toEqual(between);
+  });
+
+  test("a deletion leaves a rule in MEMORY.md that only cites the note", async () => {
+    const rule = "- Never deploy on a Friday, as [the outage](outage.md) showed.\n";
+    const index = `# Index\n\n- [Outage](outage.md): what went wrong\n${rule}`;
+    const { ana } = await unsignedTeam({ "MEMORY.md": index, "outage.md": "In March.\n" });
+    const page = await pageOf(ana, "entries/outage.md");
+    await page.button("Delete").click();
+    await page.button("Delete the entry").click();
+    await page.says("Deleted outage.md.");
+    expect(ana.files()).toEqual({ "MEMORY.md": `# Index\n\n${rule}` });
+  });
+
   test("Back and Forward return to where I was, after an anchor, a link or another view", async () => {
     const { ana } = await unsignedTeam({
       "start.md": `# Start\n\n${FILLER}[down](#end) and [away](other.md)\n\n${FILLER}## End\n\n${FILLER}`,

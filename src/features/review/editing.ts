@@ -1,8 +1,11 @@
 import { explained, TmemError } from "../../core/errors.js";
 import type { Document, PutRequest, Rebased, StoredEntry } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { renamesIn } from "../../engine/disputes.js";
 import { shownWarnings } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
+import { commitFolder } from "../../engine/update-folder.js";
+import { lastChangeTo } from "../../git/ledger/history.js";
 import { escapeHidden } from "../../guards/hidden-text.js";
 import type { EntryPath } from "../../guards/paths.js";
 import { matchEncoding } from "../../merge/match-encoding.js";
@@ -24,6 +27,20 @@ import {
 export type Precondition = (current: Version) => boolean;
 
 const MOST_ATTEMPTS = 20;
+
+/** Where a renamed entry is now, whoever renamed it and however often. For a dry run. */
+async function movedTo(session: Session, from: string): Promise<string | undefined> {
+  await commitFolder(session);
+  const passed = new Set<string>();
+  let path: string | undefined = from;
+  while (path !== undefined && !passed.has(path)) {
+    if (passed.size > 0 && session.folder.has(path)) return path;
+    passed.add(path);
+    const removal = lastChangeTo(session.objects, session.head, path);
+    path = removal ? renamesIn(session, removal).get(path) : undefined;
+  }
+  return undefined;
+}
 
 /** Reads and writes for callers that say, with each request, which version they mean. */
 export class Editing {
@@ -61,7 +78,8 @@ export class Editing {
       const path = entryPath(session, target);
       requireUndisputed(session, path);
       const disk = readDisk(session, path);
-      if (!disk) return request.base ? { clean: false, deleted: true } : { clean: true };
+      if (!disk)
+        return request.base ? { clean: false, deleted: true, movedTo: await movedTo(session, path) } : { clean: true };
       if (!isPresentable(session, path, disk)) return { clean: false };
       // A read also refuses, when hosted, a file whose edit is disputed before any commit says so.
       if (session.hosted) await readDocument(session, path, () => {});

@@ -3,11 +3,29 @@ import type { EntryList, SearchResult } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { BoundedCache } from "../../git/bounded-cache.js";
+import { split } from "../../model/fact/fields.js";
+import { namesOf } from "../../model/names.js";
 import { listDocuments, readDocument } from "../entries/read.js";
+
+/** By version: a page asks again after every change on disk. */
+const knownNames = new BoundedCache<string, string[]>(8 << 20, (names) => names.join().length * 2 + 100);
+
+function namesAt(session: Session, path: string, hash: string): string[] {
+  const known = knownNames.get(hash);
+  if (known) return known;
+  const bytes = session.folder.read(path, session.guards.policy.entryBytes);
+  const names = Buffer.isBuffer(bytes) ? namesOf(split(textOf(bytes))) : [];
+  const shown = names.filter((name) => !session.guards.checkText(path, name));
+  knownNames.add(hash, shown);
+  return shown;
+}
 
 export function listEntries(context: WorkspaceContext): Promise<EntryList> {
   return withSession(context, { dryRun: true }, async (session) => ({
-    entries: listDocuments(session, "").documents,
+    entries: listDocuments(session, "").documents.map((entry) => {
+      const names = session.hosted && entry.conflicts ? [] : namesAt(session, entry.path, entry.hash);
+      return { ...entry, ...(names.length > 0 && { names }) };
+    }),
   }));
 }
 

@@ -1,19 +1,15 @@
 import { ChangeSet, type EditorState, Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, highlightActiveLineGutter, lineNumbers } from "@codemirror/view";
 import { signal } from "@preact/signals";
-import type { PutRequest, Rebased, StoredEntry } from "../../core/types.generated.js";
+import type { EntryList, PutRequest, Rebased, StoredEntry } from "../../core/types.generated.js";
 import { api, asProblem, entryUrl, type Problem } from "../state/api.js";
-import { newDraftName, writeDraft } from "../state/drafts.js";
+import { writeDraft } from "../state/drafts.js";
 import { coalesced, refresh } from "../state/live.js";
 import { changesBetween, isWholeLines, type TextChange } from "./changes.js";
+import { type Draft, draftName, openDraft, relinked, renameAmong } from "./entry-drafts.js";
 import { flaggedLine, flagLine } from "./flagged-line.js";
+import { headerLines } from "./header-lines.js";
 import { forEditing, plain } from "./setup.js";
-
-/** An edit, and the version of the file that it is an edit of. */
-export interface Draft {
-  text: string;
-  base: { hash: string | null; content: string };
-}
 
 /** How long the keys must rest before a change may touch the line being typed. */
 const PAUSE_MS = 1_200;
@@ -30,6 +26,8 @@ function touchesCursorLine(changes: TextChange[], { doc, selection }: EditorStat
 /** One open editor. Nothing here replaces its text: what the server says arrives as changes, around the person's own. */
 export class EditSession {
   readonly view: EditorView;
+  /** It follows a rename. */
+  readonly path = signal("");
   readonly isDirty = signal(false);
   readonly isKeptInBrowser = signal(true);
   readonly tookInEdit = signal(false);
@@ -43,16 +41,16 @@ export class EditSession {
   private typedAt = 0;
   private queue: Promise<unknown> = Promise.resolve();
   private retry: number | undefined;
-  private isClosed = false;
-  private readonly draftName: string;
+  private readonly closing = new AbortController();
+  private readonly draftId = openDraft(this.closing.signal);
 
   constructor(
-    private readonly path: string,
+    path: string,
     { text, base }: Draft,
-    /** The draft that this takes over. A tab that is still editing it puts it back. */
+    /** The draft that this takes over. */
     keptAs?: string,
   ) {
-    this.draftName = newDraftName(path);
+    this.path.value = path;
     this.base = base;
     const listener = EditorView.updateListener.of(({ docChanged, changes, transactions }) => {
       if (!docChanged) return;
@@ -61,7 +59,8 @@ export class EditSession {
       this.keep();
     });
     const extensions = [
-      forEditing(`Text of ${path}`),
+      forEditing(() => `Text of ${this.path.peek()}`),
+      headerLines,
       lineNumbers(),
       highlightActiveLine(),
       highlightActiveLineGutter(),
@@ -76,9 +75,10 @@ export class EditSession {
   readonly catchUp = coalesced(() =>
     this.exchange(async (request, sent) => {
       if (this.isClosed) return;
-      const rebased = await api.post<Rebased>("rebase", { path: this.path, ...request });
+      const rebased = await api.post<Rebased>("rebase", { path: this.path.value, ...request });
       const { clean, content, disk } = rebased;
       if (this.isClosed) return;
+      if (rebased.movedTo) return this.follow(rebased.movedTo, sent);
       this.divergence.value = clean ? null : rebased;
       if (content === undefined || !disk || disk.hash === this.base.hash) return;
       const changes = changesBetween(request.content, plain(content));
@@ -95,7 +95,7 @@ export class EditSession {
     try {
       await this.exchange(async (request, sent) => {
         const choices = { keepHome: !mayShare, bringBack: this.divergence.value?.deleted };
-        const saved = await api.put<StoredEntry>(entryUrl(this.path), { ...request, ...choices });
+        const saved = await api.put<StoredEntry>(entryUrl(this.path.value), { ...request, ...choices });
         const content = saved.content ?? "";
         this.tookInEdit.value = false;
         this.divergence.value = null;
@@ -129,16 +129,36 @@ export class EditSession {
   }
 
   close(): void {
-    this.isClosed = true;
+    this.closing.abort();
     clearTimeout(this.retry);
   }
 
-  /** Another tab may take this draft over, so this is also called whenever one has written. */
   keep(): void {
     const draft: Draft = { text: this.view.state.doc.toString(), base: this.base };
     this.isDirty.value = draft.text !== plain(this.base.content);
     if (this.isClosed && this.isDirty.value) return;
     this.isKeptInBrowser.value = writeDraft("entry", this.draftName, this.isDirty.value ? draft : null);
+  }
+
+  private get isClosed(): boolean {
+    return this.closing.signal.aborted;
+  }
+
+  private get draftName(): string {
+    return draftName(this.path.peek(), this.draftId);
+  }
+
+  private async follow(to: string, sent: EditorState): Promise<void> {
+    const { entries } = await api.get<EntryList>("entries");
+    if (this.isClosed) return;
+    const [from, oldName, before] = [this.path.value, this.draftName, sent.doc.toString()];
+    const { text, base } = relinked({ text: before, base: this.base }, from, renameAmong(entries, from, to));
+    this.path.value = to;
+    this.divergence.value = null;
+    this.takeIn(changesBetween(before, text), sent, base);
+    this.view.dispatch();
+    writeDraft("entry", oldName, null);
+    void this.catchUp();
   }
 
   /** One at a time, since each reply moves the base that the next request names. */

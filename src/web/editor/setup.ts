@@ -19,10 +19,16 @@ export function plain(text: string): string {
   return text.replace(/^\uFEFF/, "").replaceAll(text.includes("\n") ? "\r\n" : "\r", "\n");
 }
 
-function common(label: string): Extension {
+/** A function, for a name that may change. */
+type Label = string | (() => string);
+
+function common(label: Label): Extension {
   return [
     EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
-    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+    EditorView.contentAttributes.of(() => ({
+      "aria-label": typeof label === "string" ? label : label(),
+      tabindex: "0",
+    })),
     EditorView.lineWrapping,
     // A CR inside a line is part of that line, and the editor would make a line end of it.
     EditorState.lineSeparator.of("\n"),
@@ -36,7 +42,7 @@ export function forReading(label: string): Extension {
 }
 
 /** Nothing here types for the person: no list is continued, and Tab moves the focus. */
-export function forEditing(label: string): Extension {
+export function forEditing(label: Label): Extension {
   return [
     common(label),
     markdownLanguage,

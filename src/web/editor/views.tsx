@@ -3,6 +3,7 @@ import { EditorView, lineNumbers } from "@codemirror/view";
 import { diffWordsWithSpace } from "diff";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { splitLines } from "../../markdown/lines.js";
+import { headerLines } from "./header-lines.js";
 import { forEditing, forReading, plain } from "./setup.js";
 
 /** The merge view's own diff is of characters, and would mark only the 1 of a 15 that became 5. */
@@ -58,6 +59,7 @@ export function TextBox({ initial, label, onChange }: TextBoxProps) {
       doc: initial,
       extensions: [
         forEditing(label),
+        headerLines,
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && listener.current(state.doc.toString())),
       ],
     });

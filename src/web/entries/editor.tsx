@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { type Draft, EditSession } from "../editor/edit-session.js";
+import { EditSession } from "../editor/edit-session.js";
+import type { Draft, FoundDraft } from "../editor/entry-drafts.js";
 import { Action, Back, Dialog } from "../parts/controls.js";
 import { PathName } from "../parts/labels.js";
 import { Note, WarningNotes } from "../parts/states.js";
@@ -81,8 +82,10 @@ function Notes({ session, discard }: { session: EditSession; discard(): void }) 
   );
 }
 
-export function Editor({ path, start, keptAs }: { path: string; start: Draft; keptAs?: string }) {
-  const session = useMemo(() => new EditSession(path, start, keptAs), []);
+export function Editor({ opened, start, found }: { opened: string; start: Draft; found: FoundDraft }) {
+  const session = useMemo(() => new EditSession(opened, start, found.name), []);
+  const path = session.path.value;
+  useLayoutEffect(() => void (path !== opened && go(href("entries", path, { edit: "1" }), { replace: true })), [path]);
   const host = useRef<HTMLDivElement>(null);
   const [isAsking, setAsking] = useState(false);
   const [wasSaved, setSaved] = useState(false);
@@ -110,7 +113,7 @@ export function Editor({ path, start, keptAs }: { path: string; start: Draft; ke
       void save();
     };
     addEventListener("keydown", onKey, { signal });
-    for (const type of ["pagehide", "storage"]) addEventListener(type, keep, { signal });
+    addEventListener("pagehide", keep, { signal });
     addEventListener("beforeunload", (event) => session.isKeptInBrowser.value || event.preventDefault(), { signal });
     return () => {
       listening.abort();
@@ -156,6 +159,11 @@ export function Editor({ path, start, keptAs }: { path: string; start: Draft; ke
           </button>
         </div>
       </header>
+      {found.isOpenElsewhere && !wasSaved && (
+        <Note tone="info">
+          Another tab has unsaved changes to this entry. They stay there until you save them there.
+        </Note>
+      )}
       <Notes session={session} discard={() => setAsking(true)} />
       <div class="editor" ref={host} />
       {isSharing && <AskToShare path={path} share={() => save(true)} onClose={keepHome} />}

@@ -1,18 +1,19 @@
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { EntryList } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
+import { folderOf } from "../../markdown/link-graph.js";
+import { draftedPaths } from "../editor/entry-drafts.js";
 import { Dialog, IconButton } from "../parts/controls.js";
 import { Empty, Failure, Pending } from "../parts/states.js";
-import { draftedPaths } from "../state/drafts.js";
 import { useKeys } from "../state/keys.js";
 import { tick } from "../state/live.js";
 import { go, href, route } from "../state/route.js";
 import { useReply } from "../state/use-reply.js";
 import { EditEntry, ReadEntry } from "./entry.js";
+import { Folder } from "./folder.js";
 import { NameForm } from "./name-form.js";
 import { SearchPanel } from "./search.js";
 import { Tree } from "./tree.js";
-import { parentOf } from "./tree-rows.js";
 
 function NewEntry({ folder, onClose }: { folder: string; onClose(): void }) {
   const create = (path: string): void => {
@@ -27,9 +28,8 @@ function NewEntry({ folder, onClose }: { folder: string; onClose(): void }) {
 }
 
 export function Entries() {
-  const { item: path, query } = route.value;
+  const { item: path, query, memory } = route.value;
   const { data, problem } = useReply<EntryList>("entries", tick.value);
-  const paths = useMemo(() => data?.entries.map((entry) => entry.path), [data]);
   const [isCreating, setCreating] = useState(false);
   const field = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => field.current?.select(), n: () => setCreating(true) });
@@ -40,7 +40,7 @@ export function Entries() {
       New entry
     </button>
   );
-  const dialog = isCreating && <NewEntry folder={parentOf(path)} onClose={() => setCreating(false)} />;
+  const dialog = isCreating && <NewEntry folder={folderOf(path)} onClose={() => setCreating(false)} />;
   if (!path && problem) return <Failure problem={problem} />;
   if (!path && isEmpty) {
     return (
@@ -68,10 +68,13 @@ export function Entries() {
             {newButton}
           </Empty>
         </section>
+      ) : path.endsWith("/") ? (
+        <Folder folder={path} entries={data?.entries} />
       ) : query.edit ? (
-        <EditEntry key={path} path={path} />
+        // By the step and not the path, so that the editor stays open through a rename.
+        <EditEntry key={memory} path={path} />
       ) : (
-        <ReadEntry key={path} path={path} paths={paths} />
+        <ReadEntry key={path} path={path} notes={data?.entries} />
       )}
       {dialog}
     </div>

@@ -1,13 +1,14 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Document } from "../../core/types.generated.js";
-import type { Draft } from "../editor/edit-session.js";
+import type { LinkedNote } from "../../markdown/link-graph.js";
+import { type Draft, draftedPaths, type FoundDraft, findDraft } from "../editor/entry-drafts.js";
 import { plain } from "../editor/setup.js";
 import { Back } from "../parts/controls.js";
 import { PathName } from "../parts/labels.js";
 import { Markdown, scrollWithin } from "../parts/markdown.js";
 import { Empty, Note, Pending, WarningNotes } from "../parts/states.js";
 import { entryUrl } from "../state/api.js";
-import { draftedPaths, findDraft, readDraft } from "../state/drafts.js";
+import { readDraft } from "../state/drafts.js";
 import { useKeys } from "../state/keys.js";
 import { tick } from "../state/live.js";
 import { useScrollMemory } from "../state/remembered.js";
@@ -21,22 +22,23 @@ const BLANK: Draft = { text: "", base: { hash: null, content: "" } };
 
 export function EditEntry({ path }: { path: string }) {
   const start = useRef<Draft | null>(null);
-  const [keptAs] = useState(() => findDraft(path));
-  start.current ??= keptAs ? readDraft<Draft>("entry", keptAs) : null;
+  const [found, setFound] = useState<FoundDraft | null>(null);
+  useEffect(() => void findDraft(path).then(setFound), []);
+  start.current ??= found?.name ? readDraft<Draft>("entry", found.name) : null;
   const { data, problem } = useReply<Document>(entryUrl(path), start.current ? 0 : tick.value);
-  if (data) start.current ??= { text: plain(data.content), base: { hash: data.hash, content: data.content } };
-  if (problem?.code === "not-found") start.current ??= BLANK;
-  if (start.current) return <Editor path={path} start={start.current} keptAs={keptAs} />;
+  if (found && data) start.current ??= { text: plain(data.content), base: { hash: data.hash, content: data.content } };
+  if (found && problem?.code === "not-found") start.current ??= BLANK;
+  if (found && start.current) return <Editor opened={path} start={start.current} found={found} />;
   return (
     <section class="pane">
-      <Pending problem={problem}>
+      <Pending problem={found && problem}>
         <a href={href("entries")}>Back to the entries</a>
       </Pending>
     </section>
   );
 }
 
-export function ReadEntry({ path, paths }: { path: string; paths?: string[] }) {
+export function ReadEntry({ path, notes }: { path: string; notes?: LinkedNote[] }) {
   const { data, problem } = useReply<Document>(entryUrl(path), tick.value);
   const { query } = route.value;
   const edit = href("entries", path, { edit: "1", line: query.line });
@@ -103,7 +105,7 @@ export function ReadEntry({ path, paths }: { path: string; paths?: string[] }) {
         ) : data ? (
           <article class="reading">
             {data.content.trim() ? (
-              <Markdown text={data.content} path={path} paths={paths} query={query.q} />
+              <Markdown text={data.content} path={path} notes={notes} query={query.q} />
             ) : (
               <p class="muted">This entry is empty.</p>
             )}
@@ -112,7 +114,7 @@ export function ReadEntry({ path, paths }: { path: string; paths?: string[] }) {
           <Pending problem={problem} />
         )}
       </div>
-      {moving && <moving.Ask entry={moving.entry} onClose={() => setMoving(null)} />}
+      {moving && <moving.Ask entry={moving.entry} notes={notes ?? []} onClose={() => setMoving(null)} />}
     </section>
   );
 }

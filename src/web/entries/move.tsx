@@ -1,5 +1,7 @@
 // Renaming and deleting. Each names the other entries that it will change.
 import type { Backlinks, Document } from "../../core/types.generated.js";
+import type { LinkedNote } from "../../markdown/link-graph.js";
+import { followRename } from "../editor/entry-drafts.js";
 import { Action, Dialog } from "../parts/controls.js";
 import { PathList } from "../parts/labels.js";
 import { Pending } from "../parts/states.js";
@@ -12,6 +14,7 @@ import { NameForm } from "./name-form.js";
 
 interface Props {
   entry: Document;
+  notes: LinkedNote[];
   onClose(): void;
 }
 
@@ -25,14 +28,19 @@ function Listed({ title, paths }: { title: string; paths: string[] }) {
   );
 }
 
-export function Rename({ entry: { path: from, hash, conflicts }, onClose }: Props) {
+export function Rename({ entry: { path: from, hash, conflicts }, notes, onClose }: Props) {
   const { data, problem } = useReply<Backlinks>(`links${queryOf({ path: from })}`);
   const links = data?.entries.map(({ path }) => path) ?? [];
+  const follow = (old: string, now: string): void => {
+    followRename(notes, old, now);
+    // An open editor follows by itself.
+    if (route.value.item === old && !route.value.query.edit) go(href("entries", now), { replace: true });
+  };
   const rename = (to: string): Promise<boolean> =>
-    change("move", { from, to, hash, links }, `Renamed ${from} to ${to}.`, {
-      undoes: conflicts || homeReasons.value.has(from) ? undefined : [from, to, ...links],
-      onDone: () => go(href("entries", to), { replace: true }),
-      onUndone: () => route.value.item === to && go(href("entries", from), { replace: true }),
+    change("move", { from, to, hash }, `Renamed ${from} to ${to}.`, {
+      undoes: conflicts || homeReasons.value.has(from) ? undefined : [from, to],
+      onDone: () => follow(from, to),
+      onUndone: () => follow(to, from),
     }).finally(onClose);
   return (
     <Dialog title="Rename" onClose={onClose}>

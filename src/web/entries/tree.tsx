@@ -1,7 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { EntryList } from "../../core/types.generated.js";
+import { folderOf } from "../../markdown/link-graph.js";
+import { draftedPaths } from "../editor/entry-drafts.js";
 import { Icon } from "../parts/icon.js";
-import { draftedPaths } from "../state/drafts.js";
 import { go, href } from "../state/route.js";
 import { HomeBadge } from "./personal.js";
 import { parentOf, type TreeNode, treeOf, visibleRows } from "./tree-rows.js";
@@ -31,7 +32,7 @@ export function Tree({ entries, selected }: { entries: EntryList["entries"]; sel
 
   useLayoutEffect(() => {
     const next = new Map(toggled);
-    for (let folder = parentOf(selected); /[^/]\/$/.test(folder); folder = parentOf(folder)) next.set(folder, true);
+    for (let folder = folderOf(selected); /[^/]\/$/.test(folder); folder = parentOf(folder)) next.set(folder, true);
     setToggled(next);
     if (selected) setCursor(selected);
   }, [selected]);

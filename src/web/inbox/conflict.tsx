@@ -1,7 +1,8 @@
 import { useRef, useState } from "preact/hooks";
-import type { ConflictHunks, DisputedHunk, Hunk, InboxItem } from "../../core/types.generated.js";
+import type { ConflictHunks, DisputedHunk, EntryList, Hunk, InboxItem } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import { readLines, withoutMarker } from "../../markdown/blocks.js";
+import { splitLines, withoutBom } from "../../markdown/lines.js";
 import { DiffView } from "../editor/views.js";
 import { Action } from "../parts/controls.js";
 import { PathList } from "../parts/labels.js";
@@ -17,8 +18,12 @@ import { type Choice, choiceOf, type Decisions, disputesOf, editable, resultOf, 
 import { HunkCard } from "./hunk.js";
 
 function placeOf(hunks: Hunk[], hunk: DisputedHunk): string {
-  const above = hunks.slice(0, hunks.indexOf(hunk)).map((one) => (one.kind === "agreed" ? one.text : ""));
-  const heading = readLines(above.join("")).findLast(({ kind }) => kind === "heading");
+  const texts = hunks.map((one) => (one.kind === "agreed" ? one.text : (one.ours ?? "")));
+  const above = splitLines(texts.slice(0, hunks.indexOf(hunk)).join("")).length;
+  // The whole text is read, since only its end tells a header from a heading.
+  const heading = readLines(withoutBom(texts.join("")))
+    .slice(0, above)
+    .findLast(({ kind }) => kind === "heading");
   return `Line ${hunk.line}${heading ? ` · ${withoutMarker(heading.text).trim()}` : ""}`;
 }
 
@@ -27,6 +32,11 @@ function absenceOf({ renamedTo, inTheWay: [first, ...others] = [] }: ConflictHun
   if (renamedTo) return `Renamed it to ${renamedTo}`;
   if (!first) return "Deleted the entry";
   return `Has ${first}${others.length > 0 ? ` and ${count(others.length, "other")}` : ""} in its place`;
+}
+
+function Rendered({ text, path }: { text: string; path: string }) {
+  const { data } = useReply<EntryList>("entries");
+  return <Markdown text={text} path={path} notes={data?.entries} />;
 }
 
 function Preview({
@@ -73,7 +83,7 @@ function Preview({
         <p class="padded muted">There is no text yet.</p>
       ) : isRendered ? (
         <div class="padded">
-          <Markdown text={result} path={path} />
+          <Rendered text={result} path={path} />
         </div>
       ) : (
         <DiffView before={before} after={result} label="The resolved text" />

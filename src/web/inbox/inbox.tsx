@@ -6,6 +6,7 @@ import { Back, SearchField } from "../parts/controls.js";
 import { Ago, sentence } from "../parts/labels.js";
 import { Empty, Note, WarningNotes } from "../parts/states.js";
 import { useKeys } from "../state/keys.js";
+import { inPageWords } from "../state/next-step.js";
 import { go, href, route } from "../state/route.js";
 import { Conflict } from "./conflict.js";
 import { Contradiction } from "./contradiction.js";
@@ -57,7 +58,7 @@ function Standing({ overview: { warnings, proposed, declined = [], exchange } }:
           <strong>
             The last {failure.direction === "push" ? "sync" : "fetch"} failed <Ago time={failure.time} />.
           </strong>{" "}
-          {failure.message} {failure.hint}
+          {failure.message} {inPageWords(failure.hint)}
         </Note>
       )}
       {proposed && (

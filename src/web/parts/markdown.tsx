@@ -5,7 +5,14 @@ import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { findFrontmatter } from "../../markdown/frontmatter.js";
 import { splitLines, withoutBom, withoutEnd } from "../../markdown/lines.js";
-import { LinkGraph } from "../../markdown/link-graph.js";
+import {
+  destinationOf,
+  type LinkedNote,
+  LinkGraph,
+  leavesMemory,
+  pathFrom,
+  withoutExtension,
+} from "../../markdown/link-graph.js";
 import { href } from "../state/route.js";
 import { parser, type Token } from "./markdown-parser.js";
 import { Found } from "./marked.js";
@@ -19,28 +26,36 @@ interface Page {
   /** The line of the file on which the body starts. */
   firstLine: number;
   slugger: Slugger;
-  wiki: LinkGraph;
+  /** Absent until the entries are known. */
+  graph?: LinkGraph;
 }
 
-function link(target: string, from: string, children: ComponentChildren): ComponentChildren {
+/** Only what the page can open is a link. One to code, or to any other file outside the memory, is its text. */
+function link(target: string, { path: from, graph }: Page, children: ComponentChildren): ComponentChildren {
   if (/^(https?:\/\/|mailto:)/i.test(target))
     return h("a", { href: target, title: target, target: "_blank", rel: "noopener noreferrer" }, children);
-  try {
-    const url = new URL(target, `entry:/${from.split("/").map(encodeURIComponent).join("/")}`);
-    if (url.protocol !== "entry:" || url.host) return children;
-    const at = slug(decodeURIComponent(url.hash.slice(1)));
-    return h("a", { href: href("entries", decodeURIComponent(url.pathname.slice(1)), { at }) }, children);
-  } catch {
-    return children;
-  }
+  const at = slug(destinationOf(/#(.*)/.exec(target)?.[1] ?? "") ?? "");
+  const found = target.startsWith("#") ? from : graph?.resolve(from, { target, isWiki: false });
+  if (found) return <a href={href("entries", found, { at })}>{children}</a>;
+  const file = destinationOf(target);
+  const path = file === undefined || file.startsWith("/") ? undefined : pathFrom(from, file);
+  if (path === "") return <a href={href("entries")}>{children}</a>;
+  if (!graph || !path || leavesMemory(path) || withoutExtension(path) === path)
+    return <span title={file}>{children}</span>;
+  return (
+    <a class="unresolved" href={href("entries", path)} title={`${path} has not been written yet.`}>
+      {children}
+    </a>
+  );
 }
 
-/** A name that is no file's may be a note's title, which a search finds. */
-function wikiLink(token: Token, { path, wiki }: Page): ComponentChildren {
+/** A name that no note has may still be in one's text, which a search finds. */
+function wikiLink(token: Token, { path, graph }: Page): ComponentChildren {
   const name = String(token.attrGet("name")).trim();
-  const target = name ? wiki.resolve(path, { target: name, isWiki: true }) : path;
+  const target = name ? graph?.resolve(path, { target: name, isWiki: true }) : path;
   if (target)
     return <a href={href("entries", target, { at: slug(String(token.attrGet("heading")).trim()) })}>{token.content}</a>;
+  if (!graph) return token.content;
   return (
     <a class="unresolved" href={href("entries", "", { q: name })} title="No entry has that name. Search for it.">
       {token.content}
@@ -56,7 +71,7 @@ function container(
   children: ComponentChildren[],
   page: Page,
 ): ComponentChildren {
-  if (token.tag === "a") return link(String(token.attrGet("href") ?? ""), page.path, children);
+  if (token.tag === "a") return link(String(token.attrGet("href") ?? ""), page, children);
   if (token.tag === "ol") return h("ol", { start: Number(token.attrGet("start") ?? 1) }, children);
   if (token.tag === "table") return h("div", { class: "wide", tabIndex: 0 }, h("table", null, children));
   if (token.hidden || !TAGS.test(token.tag)) return children;
@@ -118,17 +133,16 @@ function elementsOf(tokens: Token[], page: Page): ComponentChildren[] {
 interface MarkdownProps {
   text: string;
   path: string;
-  /** Every entry, for wiki links. */
-  paths?: string[];
+  /** Every entry, to tell where links lead. */
+  notes?: LinkedNote[];
   query?: string;
 }
 
-export function Markdown({ text, path, paths, query = "" }: MarkdownProps) {
+export function Markdown({ text, path, notes, query = "" }: MarkdownProps) {
   return useMemo(() => {
     const { yaml, closing, body } = findFrontmatter(text);
     const firstLine = closing ? splitLines(text).length - splitLines(body).length + 1 : 1;
-    const wiki = new LinkGraph((paths ?? []).map((one) => ({ path: one })));
-    const page = { path, query, firstLine, slugger: new Slugger(), wiki };
+    const page = { path, query, firstLine, slugger: new Slugger(), graph: notes && new LinkGraph(notes) };
     return (
       <div class="markdown">
         {closing && yaml && (
@@ -139,7 +153,7 @@ export function Markdown({ text, path, paths, query = "" }: MarkdownProps) {
         {elementsOf(parser.parse(withoutBom(closing ? body : text), {}), page)}
       </div>
     );
-  }, [text, path, paths, query]);
+  }, [text, path, notes, query]);
 }
 
 /** Scrolls what `Markdown` drew to a heading, or to the match on a line of the file. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Warning } from "../../core/types.generated.js";
 import type { Problem } from "../state/api.js";
-import { wordsOf } from "../state/wording.js";
+import { inPageWords } from "../state/next-step.js";
 import { Icon, type IconName } from "./icon.js";
 
 export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ComponentChildren }) {
@@ -39,7 +39,7 @@ export function WarningNotes({ warnings }: { warnings: Warning[] }) {
     <>
       {warnings.slice(0, MOST_WARNINGS).map((warning) => (
         <Note key={warning.message} tone={warning.code === "proposal-taken" ? "info" : "warn"}>
-          {wordsOf(warning)}
+          {inPageWords(warning.message)}
         </Note>
       ))}
       {more > 0 && <p class="muted small list-note">And {more} more. To see them all, run tmem status.</p>}

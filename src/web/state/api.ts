@@ -1,4 +1,5 @@
 import type { ProblemDetails } from "../../core/types.generated.js";
+import { inPageWords } from "./next-step.js";
 import { acceptToken, forgetToken, token } from "./token.js";
 
 export class Problem extends Error {
@@ -9,7 +10,7 @@ export class Problem extends Error {
   constructor({ code, detail, hint, line }: Pick<ProblemDetails, "code" | "detail" | "hint" | "line">) {
     super(detail);
     this.code = code;
-    this.hint = hint;
+    this.hint = inPageWords(hint);
     this.line = line;
   }
 }

@@ -8,6 +8,8 @@ import { isNews } from "./wording.js";
 
 interface Reply extends Partial<Pick<Report, "head" | "entries">> {
   commit?: string | null;
+  /** The other entries whose links a rename has mended. */
+  relinked?: string[];
   warnings?: Warning[];
 }
 
@@ -35,13 +37,18 @@ export function change(
   countDecision("sent");
   return act(async () => {
     try {
-      const { head, commit = head, warnings = [], entries = [] } = await api.post<Reply>(path, body);
+      const { head, commit = head, warnings = [], entries = [], relinked = [] } = await api.post<Reply>(path, body);
       onDone?.();
       await refresh();
       if (warnings.some(({ code }) => code.startsWith("nothing-"))) return { text: "Nothing changed." };
       const made = commit === undefined ? overview.value?.head : commit;
       const undo = async (): Promise<void> => {
-        if (await change("undo", { commit: made, paths: undoes }, "Undone.", { onDone: onUndone })) returnTo(item);
+        if (
+          await change("undo", { commit: made, paths: [...(undoes ?? []), ...relinked] }, "Undone.", {
+            onDone: onUndone,
+          })
+        )
+          returnTo(item);
       };
       const named = new Set(undoes);
       const touched = entries.filter(({ path }) => named.has(path));

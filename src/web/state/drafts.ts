@@ -34,27 +34,8 @@ export function writeDraft(kind: Kind, name: string, draft: object | null): bool
 }
 
 /** A component that calls this is drawn again when a draft comes or goes. */
-function draftNames(kind: Kind): string[] {
+export function draftNames(kind: Kind): string[] {
   void generation.value;
   const prefix = prefixOf(kind);
   return Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
-}
-
-/** Each editor keeps its draft under a name of its own, so that none can write over another's. No path has a line end. */
-export function newDraftName(path: string): string {
-  const name = `${path}\n${Date.now()} ${Math.random()}`;
-  sessionStorage.setItem(prefixOf("entry") + path, name);
-  return name;
-}
-
-const pathOf = (name: string): string => name.split("\n")[0] ?? "";
-
-export function draftedPaths(): string[] {
-  return [...new Set(draftNames("entry").map(pathOf))];
-}
-
-/** The name of this tab's draft of an entry, or else of the newest that another tab has. */
-export function findDraft(path: string): string | undefined {
-  const names = draftNames("entry").filter((name) => pathOf(name) === path);
-  return names.find((name) => name === sessionStorage.getItem(prefixOf("entry") + path)) ?? names.sort().at(-1);
 }

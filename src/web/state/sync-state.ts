@@ -1,4 +1,5 @@
 import type { Overview } from "../../core/types.generated.js";
+import { inPageWords } from "./next-step.js";
 
 export type SyncState = [label: string, tone: string, why: string];
 
@@ -16,7 +17,7 @@ export function syncState(overview: Overview, isChecked: boolean): SyncState {
   if (failure) {
     // A failed push stands after a good fetch, which shows that the remote is back.
     const label = failure.time < succeededAt ? "Not shared" : (FAILURES[failure.code] ?? "Sync failed");
-    return [label, "danger", `${failure.message} ${failure.hint}`];
+    return [label, "danger", `${failure.message} ${inPageWords(failure.hint)}`];
   }
   const held = inbox.flatMap(({ kind, paths = [] }) => (kind === "held" ? paths : []));
   const rejected = inbox.filter(({ kind }) => kind.startsWith("rejected-"));

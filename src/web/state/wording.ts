@@ -32,17 +32,6 @@ export function summaryOf(report: Report, hasRemote: boolean): string {
   return parts.join(" ") || (hasRemote ? "Up to date." : "Nothing to commit.");
 }
 
-/** Where the page has a button for it, the advice to run a command gives way. */
-const ADVICE: Record<string, [command: RegExp, instead: string]> = {
-  "kept-home": [/, or share it: tmem .*$/, ", or open it and choose Share."],
-  held: [/: tmem holds$/, " in the inbox."],
-};
-
-export function wordsOf({ code, message }: Warning): string {
-  const advice = ADVICE[code];
-  return advice ? message.replace(...advice) : message;
-}
-
 /** False for a warning that the page already shows: as an item of the inbox, under it, or in the top bar. */
 export function isNews({ code, message }: Warning, overview: Overview | null): boolean {
   return !/^(open-|contradiction$|no-remote$)/.test(code) && !overview?.warnings.some((old) => old.message === message);
