@@ -2,7 +2,7 @@ const folders = (names) => `^src/(${names.join("|")})/`;
 const features = (...names) => names.map((name) => `features/${name}`);
 
 const DOORS = ["cli", "mcp", "http", "web", "setup"];
-const PURE = [["merge"], ["guards"], ["metadata"], ["model"], ["markdown"]];
+const PURE = [["statements"], ["merge"], ["guards"], ["metadata"], ["model"], ["markdown"]];
 /** From the top. A folder imports only from rows below its own, so no two folders can form a cycle. */
 const LAYERS = [
   DOORS,
@@ -11,7 +11,9 @@ const LAYERS = [
   features("facts", "conflicts", "proposals", "repair"),
   features("entries", "rot"),
   features("contradictions", "redaction"),
+  ["view"],
   ["engine"],
+  ["search"],
   ["folder", "remote", "signing"],
   ["git"],
   ...PURE,
@@ -46,7 +48,7 @@ module.exports = {
     {
       name: "decisions-are-pure",
       severity: "error",
-      from: { path: folders([...PURE.flat(), "features/contradictions/detect"]) },
+      from: { path: folders(PURE.flat()) },
       to: { path: "^(node:)?(fs|child_process|net|https?|os|timers)(/|$)|^src/core/(files|host)" },
     },
     {

@@ -1,3 +1,6 @@
+import { TmemError } from "../core/errors.js";
+import type { Settings } from "../core/types.generated.js";
+import { count } from "../core/words.js";
 import { ownChanges, versionsOf } from "../git/ledger/history.js";
 import { type ConflictRecord, isConflict, type OpenRecord, RECORDS, sidePath } from "../metadata/conflicts.js";
 import type { Commit } from "../model/commit.js";
@@ -61,4 +64,16 @@ export function withRenames(reader: Reader, records: OpenRecord[]): OpenRecord[]
   return records.flatMap((record): OpenRecord[] =>
     isConflict(record) ? namesOf(reader, record).map((path) => ({ ...record, path })) : [record],
   );
+}
+
+/** The records that keep a hosted agent from all of the memory, or from the entry at `path`. */
+export function blockingRecords(settings: Settings, records: OpenRecord[], path?: string): OpenRecord[] {
+  return settings["hosted.block"] === "affected" ? records.filter((record) => record.path === path) : records;
+}
+
+export function unavailable(blocking: { id: string }[]): TmemError {
+  const cause = count(new Set(blocking.map(({ id }) => id)).size, "unresolved conflict");
+  return new TmemError("unavailable", `Memory is unavailable: ${cause}.`, {
+    hint: "Carry on without it. A person must run tmem resolve, and then this workspace must sync.",
+  });
 }

@@ -40,7 +40,7 @@ export async function mergeFetched(session: Session, options: CommitFolderOption
   if (relation === "restart") await watchingRule(session, () => restart(session));
   if (relation === "join" && fetched)
     await watchingRule(session, () => join(session, fetched, undefined, writingAhead(session)));
-  const edits = await commitFolder(session, { message, allowDeletes });
+  const edits = await commitFolder(session, { message, allowDeletes, isImport: relation === "join" });
   if (relation === "related") reportOverdue(session);
 
   if (relation === "related" && fetched) {

@@ -26,6 +26,8 @@ export interface RecordOptions {
   only?: Map<string, Reading>;
   /** tmem has just written those readings, so git did not. */
   isOwnWrite?: boolean;
+  /** The files were there before this history, so they are not news that could contradict a teammate. */
+  isImport?: boolean;
   /** The contradictions among facts, from a writer that has compared them already. */
   judged?: Flag[];
 }
@@ -78,6 +80,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
     const code = session.dryRun ? undefined : codeStateOf(session);
     session.commit(draft.tree, {
       op,
+      isImport: options.isImport,
       message: message || summarize(outcomes, confirmed),
       agent,
       notes,

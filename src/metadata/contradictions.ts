@@ -73,7 +73,9 @@ export function isAccepted(tree: Tree, flag: Flag): boolean {
 
 /** False when the tree has it already. */
 export function putFlag(tree: Tree, flag: Flag): boolean {
-  const missing = filesFor(flag).filter((file) => tree.item(file) === null);
+  const missing = filesFor(flag).filter(
+    (file) => tree.item(file) === null || (flag.met && !parseFlag(tree, file)?.met),
+  );
   for (const file of missing) putJson(tree, file, flag);
   return missing.length > 0;
 }

@@ -3,24 +3,33 @@ import type { CheckResult, Problem } from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { findMarkers } from "../engine/markers.js";
 import { describeRecord, incomingHolds, shownWarnings } from "../engine/report.js";
-import { withSession } from "../engine/session.js";
 import { hiddenTextWarning } from "../guards/misreading.js";
 import { outgrown } from "../guards/outgrown.js";
 import { isConflict } from "../metadata/conflicts.js";
 import { isFactPath } from "../model/fact/paths.js";
-import { readMemory } from "./read-memory.js";
+import { withView } from "../view/view.js";
 
 export interface CheckOptions {
   /** Fails on warnings too. */
   strict?: boolean;
-  /** Compares every statement with every other, not only what was flagged, and looks for dead links and other rot. */
+  /** Also looks for dead links and other rot. */
   scan?: boolean;
   expectScope?: string;
 }
 
 export function check(context: WorkspaceContext, options: CheckOptions): Promise<CheckResult> {
-  return withSession(context, { dryRun: true }, async (session) => {
-    const { files, records } = await readMemory(session, options.expectScope);
+  return withView(context, { expectScope: options.expectScope, hosted: false }, async (view) => {
+    const { session, records } = view;
+    const files = new Map(
+      view.paths().flatMap((path) => {
+        const version =
+          view.versionOf(path) &&
+          (session.report.local.has(path) ? session.folderTree.version(path) : view.versionOf(path));
+        return version && !session.report.waiting.get(path)?.state.startsWith("rejected")
+          ? [[path, version] as const]
+          : [];
+      }),
+    );
     const { report, guards } = session;
     const problems: Problem[] = records.map((record) => ({
       severity: "error",
@@ -60,7 +69,7 @@ export function check(context: WorkspaceContext, options: CheckOptions): Promise
       }
     }
     const { contradictionProblems } = await import("../features/contradictions/contradictions.js");
-    for (const problem of await contradictionProblems(session, options.scan)) problems.push(problem);
+    for (const problem of await contradictionProblems(session)) problems.push(problem);
     const rot = options.scan ? await (await import("../features/rot/rot.js")).rotProblems(session, files) : [];
     for (const problem of rot) problems.push(problem);
     for (const warning of shownWarnings(session)) problems.push({ severity: "warning", ...warning });

@@ -27,7 +27,7 @@ async function effective(reader: Reader): Promise<Record<string, SettingValue>> 
   const { settings } = reader;
   const { scopeId, policy } = readManifest(reader.tip());
   const { DEFAULT_STAMP_KEYS } = await import("../merge/text/index.js");
-  const { DEFAULT_ZONES } = await import("../features/contradictions/detect/index.js");
+  const { DEFAULT_ZONES } = await import("../statements/index.js");
   return {
     ...DEFAULT_TIMEOUTS,
     "signing.key": null,
@@ -96,7 +96,7 @@ async function setLocal(session: Session, key: keyof Settings, typed: SettingVal
   // Read again under the lock, so that two settings changed at once both last.
   const settings: unknown = { ...session.context.readSettings(), [key]: converted ?? undefined };
   if (!valid.Settings(settings)) throw badSetting(`That value is not valid: ${problemOf(valid.Settings)}.`);
-  const { duplicate, conflict } = (await import("../features/contradictions/units.js")).zonesOf(settings);
+  const { duplicate, conflict } = (await import("../statements/units.js")).zonesOf(settings);
   if (duplicate > conflict)
     throw badSetting("facts.duplicate cannot be above facts.conflict.", "Set the other one first.");
   session.context.writeSettings(settings);

@@ -10,7 +10,6 @@ import { firstCommit } from "../engine/first-commit.js";
 import { ReportBuilder } from "../engine/report-builder.js";
 import { refuseSecret } from "../engine/revisions.js";
 import { type PullOptions, pull } from "../engine/sync.js";
-import { noteInitialFiles } from "../features/contradictions/initial-files.js";
 import { REFS, Store } from "../git/store.js";
 import { isMarkdown } from "../model/tree-diff.js";
 import { parseRemote, redactUrl } from "../remote/url.js";
@@ -46,7 +45,6 @@ async function create(
 ): Promise<void> {
   await store.create();
   context.writeSettings(settings);
-  noteInitialFiles(context);
   await store.transact({
     refs: [{ name: REFS.head, from: null, to: firstCommit({ context, settings, store, report }) }],
     state: { format: FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] },

@@ -1,7 +1,7 @@
-import { readClaim } from "../../src/features/contradictions/detect/claim.js";
-import { shareKey } from "../../src/features/contradictions/detect/compare.js";
-import { evidenceOf, type Weights } from "../../src/features/contradictions/detect/evidence.js";
-import { COMPATIBLE, CONFLICTS, LIKELY_CONFLICTS } from "../features/contradictions/detect/examples.js";
+import { readClaim } from "../../src/statements/claim.js";
+import { shareKey } from "../../src/statements/compare.js";
+import { evidenceOf, type Weights } from "../../src/statements/evidence.js";
+import { COMPATIBLE, CONFLICTS, LIKELY_CONFLICTS } from "../statements/examples.js";
 import type { LabelledPair } from "./detector-data.js";
 
 const [ROUNDS, RATE, PENALTY] = [1500, 1, 0.5];

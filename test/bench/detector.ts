@@ -1,13 +1,12 @@
 /**
- * Prints the detector's figures for docs/benchmarks.md, and the weights for detect/weights.ts.
+ * Prints the detector's figures for docs/benchmarks.md, and the weights for statements/weights.ts.
  *
  *   npx esbuild test/bench/detector.ts --bundle --platform=node | node - <data folder>
  */
-import { compareTexts } from "../../src/features/contradictions/detect/index.js";
-import { CONFLICTS } from "../features/contradictions/detect/examples.js";
+import { compareTexts } from "../../src/statements/index.js";
 import { type Data, type LabelledPair, readData } from "./detector-data.js";
 import { fitWeights } from "./detector-fit.js";
-import { hide, hinted, scan } from "./detector-folders.js";
+import { hinted, shown } from "./detector-folders.js";
 
 const ratio = (part: number, whole: number) => `${whole ? (part / whole).toFixed(2) : "-"} (${part}/${whole})`;
 const conflictsOf = (pairs: LabelledPair[]) => pairs.filter(({ label }) => label === "conflict");
@@ -43,41 +42,15 @@ function reportFacts({ instructions, merged, everyday }: Data): void {
   console.log("Weights, fitted on all mined pairs:", fitWeights(mined), "\n");
 }
 
-function reportFolders({ folders, repositories, instructions, merged }: Data): void {
-  const planted = CONFLICTS.map(([a, b]) => ({ a, b }));
+function reportFolders({ folders, instructions, merged }: Data): void {
   printTable(
-    [
-      "Folder",
-      "Notes",
-      "Flags",
-      "Planted, flagged",
-      "Shown: instructions",
-      "Shown: merges",
-      "Hinted, in order",
-      "Hinted, as the last",
-    ],
+    ["Folder", "Notes", "Shown: instructions", "Shown: merges", "Hinted, in order", "Hinted, as the last"],
     Object.entries(folders).map(([name, folder]) => {
       const own = hinted(folder);
-      const shown = [instructions, merged]
-        .map(conflictsOf)
-        .map((pairs) => ratio(hide(folder, pairs).shown, pairs.length));
-      const flagged = ratio(hide(folder, planted).flagged, planted.length);
-      return [
-        name,
-        Object.keys(folder).length,
-        scan(folder).length,
-        flagged,
-        ...shown,
-        ratio(own.inOrder, own.of),
-        ratio(own.last, own.of),
-      ];
+      const found = [instructions, merged].map(conflictsOf).map((pairs) => ratio(shown(folder, pairs), pairs.length));
+      return [name, Object.keys(folder).length, ...found, ratio(own.inOrder, own.of), ratio(own.last, own.of)];
     }),
   );
-  for (const [name, folder] of Object.entries({ ...folders, ...repositories })) {
-    const found = scan(folder);
-    console.log(`${name}: ${found.length} flags in ${Object.keys(folder).length} files`);
-    for (const { path, line, text } of found.flatMap(({ sides }) => sides)) console.log(`  ${path}:${line}  ${text}`);
-  }
 }
 
 const [dir] = process.argv.slice(2);

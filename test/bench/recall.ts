@@ -3,9 +3,8 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import MiniSearch from "minisearch";
-import { itemsOf } from "../../src/features/facts/items.js";
-import { rank } from "../../src/features/facts/rank.js";
-import { WordIndex } from "../../src/features/facts/word-index.js";
+import { queryTerms } from "../../src/search/terms.js";
+import { corpusOf } from "./indexes.js";
 
 type Search = (query: string) => string[];
 
@@ -15,11 +14,14 @@ const SAYINGS = ["listens on port", "keeps logs for", "retries up to", "has a qu
 
 const ENGINES: Record<string, (notes: [string, string][]) => Search> = {
   tmem(notes) {
-    const index = new WordIndex();
-    for (const [path, text] of notes)
-      for (const item of itemsOf(path, text, { modified: 0, isLocal: false })) index.add(item);
+    const corpus = corpusOf(notes);
     return (query) =>
-      rank(index, { query }, { vectors: {}, now: 0, admits: () => true }).best.map(({ item }) => item.path);
+      corpus
+        .match(queryTerms(query))
+        .map(({ path, relevance }) => ({ path, best: Math.max(...relevance) }))
+        .sort((a, b) => b.best - a.best)
+        .slice(0, 10)
+        .map(({ path }) => path);
   },
   MiniSearch(notes) {
     const index = new MiniSearch({ fields: ["id", "text"] });

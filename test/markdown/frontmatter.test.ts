@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { statementsOf } from "../../src/features/contradictions/detect/statements.js";
 import { isPersonal } from "../../src/guards/personal.js";
 import { fieldsOf, headOf } from "../../src/markdown/frontmatter.js";
 import { patchFrontmatter } from "../../src/markdown/patch-frontmatter.js";
 import { parseFact } from "../../src/model/fact/fact.js";
 import { withFields } from "../../src/model/fact/fields.js";
+import { statementsOf } from "../../src/statements/statements.js";
 
 test.each([
   ["plain", "---\nsource: a wiki page\ntype: user\n---\n"],

@@ -5,46 +5,31 @@ import { normalizePath } from "../../engine/revisions.js";
 import type { Session } from "../../engine/session.js";
 import { commitFolder } from "../../engine/update-folder.js";
 import { maskSecrets } from "../../guards/guards.js";
-import { accept, allFlags, flagsAt, idOf } from "../../metadata/contradictions.js";
+import { accept, allFlags, flagsAt } from "../../metadata/contradictions.js";
 import type { Commit } from "../../model/commit.js";
 import type { Tree } from "../../model/tree.js";
-import { filesOf } from "../../model/tree-diff.js";
-import { among, comparable, findFlags } from "./find.js";
+import { disagreementOf } from "../../statements/patterns.js";
+import { type Contradiction, distinct, statementsOf } from "../../statements/standing.js";
+import type { Unit } from "../../statements/units.js";
 import { placesOf } from "./flagging.js";
 import { flaggedTip } from "./hooks.js";
-import { disagreementOf } from "./patterns.js";
-import { type Contradiction, distinct, statementsOf } from "./standing.js";
-import { type Unit, zonesOf } from "./units.js";
 
-/** Every pair that is flagged and still stands. With `scan`, also those that comparing everything finds. */
-export function pairsIn(reader: Reader, tree: Tree, { scan = false } = {}): Contradiction[] {
-  const statements = statementsOf(reader, tree);
-  const paths = scan && statements.scope !== "off" ? [...filesOf(tree).keys()] : [];
-  const units = comparable(
-    statements,
-    paths.flatMap((path) => statements.active(path)),
-  );
-  const zones = zonesOf(reader.settings);
-  return statements.standing([...findFlags(statements, units, among(units, zones), zones), ...allFlags(tree)]);
+/** Every pair that is flagged and still stands. */
+function pairsIn(reader: Reader, tree: Tree): Contradiction[] {
+  return statementsOf(reader, tree).standing(allFlags(tree));
 }
 
 /** One pair for each disagreement, however many copies it has. */
-export function contradictionsIn(reader: Reader, tree: Tree, options?: { scan?: boolean }): Contradiction[] {
-  return distinct(pairsIn(reader, tree, options));
+export function contradictionsIn(reader: Reader, tree: Tree): Contradiction[] {
+  return distinct(pairsIn(reader, tree));
 }
 
-export function contradictionsAt(reader: Reader, tree: Tree, path: string): Contradiction[] {
-  return statementsOf(reader, tree).standing(flagsAt(tree, path));
-}
-
-/** Those in that entry, or else whose id starts that way. A whole id may be one that only a scan has shown. */
+/** Those in that entry, or else whose id starts that way. */
 export function matchContradictions(reader: Reader, target: string): Contradiction[] {
   const tree = reader.tip();
-  const atPath = distinct(contradictionsAt(reader, tree, normalizePath(reader, target)));
+  const atPath = distinct(statementsOf(reader, tree).standing(flagsAt(tree, normalizePath(reader, target))));
   if (atPath.length > 0 || !/^[0-9a-f]{4,12}$/.test(target)) return atPath;
-  const named = (scan: boolean) => pairsIn(reader, tree, { scan }).filter(({ id }) => id.startsWith(target));
-  const flagged = named(false);
-  return flagged.length > 0 || target.length < 12 ? flagged : named(true);
+  return pairsIn(reader, tree).filter(({ id }) => id.startsWith(target));
 }
 
 export async function describeContradictions(reader: Reader, all: Contradiction[]): Promise<Conflict[]> {
@@ -79,8 +64,8 @@ export async function describeContradictions(reader: Reader, all: Contradiction[
 }
 
 /** In a dry run that has recorded the folder. */
-export async function contradictionProblems(session: Session, scan?: boolean): Promise<Problem[]> {
-  return contradictionsIn(session, await flaggedTip(session), { scan }).map((one) => ({
+export async function contradictionProblems(session: Session): Promise<Problem[]> {
+  return contradictionsIn(session, await flaggedTip(session)).map((one) => ({
     severity: "warning",
     code: "contradiction",
     message: `${placesOf(one)} contradict each other (${one.reason}). Edit one, or keep both: tmem resolve ${one.id} --both`,
@@ -118,8 +103,7 @@ export async function acceptContradiction(
   }
   if (take !== "both") throw onlyBoth(one);
   const tree = session.tip();
-  const scan = !flagsAt(tree, one.flag.a.path).some((flag) => idOf(flag) === one.id);
-  for (const { sides, flag } of pairsIn(session, tree, { scan }))
+  for (const { sides, flag } of pairsIn(session, tree))
     if (disagreementOf(sides) === disagreementOf(one.sides)) accept(tree, flag);
   const paths = [...new Set(one.sides.map(({ path }) => path))];
   session.commit(tree, {

@@ -3,14 +3,15 @@ import type { Session } from "../../engine/session.js";
 import { type Flag, isAccepted, putFlag } from "../../metadata/contradictions.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import type { Tree } from "../../model/tree.js";
-import { diffFiles } from "../../model/tree-diff.js";
-import { among, type Candidates, comparable, findFlags, newsIn, resembling, tidyFlags, unflagPattern } from "./find.js";
-import { type Contradiction, distinct, type Statements, statementsOf } from "./standing.js";
-import { passagesOf } from "./statement-index.js";
-import { type Unit, zonesOf } from "./units.js";
+import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import { type Contradiction, distinct, type Statements, statementsOf } from "../../statements/standing.js";
+import { type Unit, zonesOf } from "../../statements/units.js";
+import { among, type Candidates, comparable, findFlags, newsIn, tidyFlags } from "./find.js";
 
 /** A generated folder can hold far more look-alike pairs than anyone will read. */
 const MOST_FLAGS = 1000;
+/** A commit with more new facts is an import. */
+const MOST_NEW_FACTS = 1000;
 const MOST_WARNINGS = 10;
 
 export function placesOf({ sides: [a, b] }: Contradiction): string {
@@ -21,7 +22,7 @@ function record(session: Session, after: Statements, flags: Iterable<Flag>, most
   const added: Flag[] = [];
   for (const flag of flags) {
     if (added.length === most) {
-      const message = `Only ${count(most, "contradiction")} were recorded. To see the rest: tmem check --scan`;
+      const message = `Only ${count(most, "contradiction")} were recorded, and there are more. See: tmem conflicts`;
       session.report.warn("contradictions", message);
       break;
     }
@@ -31,8 +32,7 @@ function record(session: Session, after: Statements, flags: Iterable<Flag>, most
 }
 
 function compare(session: Session, after: Statements, units: Unit[], candidates: Candidates): Flag[] {
-  const unflag = (members: Unit[]): void => unflagPattern(after.tree, members);
-  return record(session, after, findFlags(after, units, candidates, zonesOf(session.settings), unflag));
+  return record(session, after, findFlags(after, units, candidates, zonesOf(session.settings)));
 }
 
 function warnOf(session: Session, after: Statements, flags: Flag[]): void {
@@ -55,37 +55,40 @@ function warnOf(session: Session, after: Statements, flags: Flag[]): void {
     );
 }
 
-/** Compares what is new at these paths with all that `tree` says, and flags the pairs in `tree`. */
-export function flagNews(session: Session, from: Tree, tree: Tree, paths: string[], judged?: Flag[]): void {
+/**
+ * Lets flags follow the statements that moved at these paths, and compares the new facts there with all others.
+ * `judged` is from a writer that has done the comparing.
+ */
+export function flagFacts(session: Session, from: Tree, tree: Tree, paths: string[], judged?: Flag[]): void {
   const after = statementsOf(session, tree);
   const { fresh, moved } = newsIn(statementsOf(session, from), after, paths);
   tidyFlags(after, paths, moved);
   const added = record(session, after, judged ?? [], Infinity);
-  const claims = comparable(after, fresh);
-  // A writer that has judged its facts has compared them with all other facts.
-  const admits = (path: string): boolean =>
-    !(judged && isFactPath(path)) && (after.scope === "all" || isFactPath(path));
-  if (claims.length > 0) {
-    // New entries need no search, and would crowd the old ones out of it.
-    const created = new Set(paths.filter((path) => from.version(path) === null));
-    const isSearched = (path: string): boolean => admits(path) && !created.has(path);
-    const found = resembling(claims, passagesOf(session, tree), (path) => after.active(path), isSearched);
-    const pool = new Set(comparable(after, [...moved, ...claims, ...found]).filter(({ path }) => admits(path)));
-    added.push(...compare(session, after, claims, among([...pool])));
+  const facts = judged ? [] : fresh.filter((unit) => unit.fact && after.covers(unit));
+  if (facts.length > 0 && facts.length <= MOST_NEW_FACTS) {
+    const pool = [...filesOf(tree).keys()].filter(isFactPath).flatMap((path) => after.active(path));
+    added.push(...compare(session, after, facts, among(pool, zonesOf(session.settings))));
   }
   warnOf(session, after, added);
 }
 
-/** Each side was checked when it was written, so only one side's news can contradict the other's. */
-export function flagMeeting(session: Session, tree: Tree, local: Tree, remote: Tree): void {
+/**
+ * Flags what one side of a merge wrote against what the other did, since neither writer could see the other's.
+ * `isWritten` leaves out the paths that were only imported.
+ */
+export function flagMeeting(
+  session: Session,
+  tree: Tree,
+  { local, remote }: Record<"local" | "remote", Tree>,
+  isWritten: (path: string) => boolean,
+): void {
   const after = statementsOf(session, tree);
-  const newsTo = (side: Tree) => {
+  const newsTo = (side: Tree): Unit[] => {
     const paths = diffFiles(side, tree).map(({ path }) => path);
-    const { fresh, moved } = newsIn(statementsOf(session, side), after, paths);
-    return comparable(after, [...fresh, ...moved]);
+    const { fresh } = newsIn(statementsOf(session, side), after, paths);
+    return comparable(after, fresh).filter(({ path, fact }) => fact || isWritten(path));
   };
   const ours = newsTo(remote);
   if (ours.length === 0) return;
-  const zones = zonesOf(session.settings);
-  warnOf(session, after, compare(session, after, ours, among(newsTo(local), zones)));
+  warnOf(session, after, compare(session, after, ours, among(newsTo(local), zonesOf(session.settings))));
 }

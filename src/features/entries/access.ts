@@ -1,11 +1,8 @@
 import { posix } from "node:path";
 import { badUsage, TmemError } from "../../core/errors.js";
-import { count } from "../../core/words.js";
-import { withRenames } from "../../engine/disputes.js";
+import { blockingRecords, unavailable, withRenames } from "../../engine/disputes.js";
 import type { Reader } from "../../engine/reader.js";
-import { recordFolder } from "../../engine/record-folder.js";
 import type { Session } from "../../engine/session.js";
-import type { Reading } from "../../folder/folder.js";
 import { withSlashes } from "../../folder/spelling.js";
 import type { EntryPath } from "../../guards/paths.js";
 import { type OpenRecord, readRecords } from "../../metadata/conflicts.js";
@@ -69,39 +66,7 @@ export function diskDivergence(path: string, detail = "changed on disk"): TmemEr
  */
 export function requireUndisputed(reader: Reader, path?: string): OpenRecord[] {
   const records = withRenames(reader, readRecords(reader.tip()));
-  const blocking =
-    reader.settings["hosted.block"] === "affected" ? records.filter((record) => record.path === path) : records;
-  if (!reader.hosted || blocking.length === 0) return records;
-  throw new TmemError(
-    "unavailable",
-    `Memory is unavailable: ${count(new Set(blocking.map(({ id }) => id)).size, "unresolved conflict")}.`,
-    {
-      hint: "Carry on without it. A person must run tmem resolve, and then this workspace must sync.",
-    },
-  );
-}
-
-export function conflictsAt(records: OpenRecord[], path: string): { conflicts?: string[] } {
-  const conflicts = records.filter((record) => record.path === path).map(({ id }) => id);
-  return conflicts.length > 0 ? { conflicts } : {};
-}
-
-/**
- * The same in a dry run, with the conflicts that these files would open. An edit made while an incoming change was
- * waiting may be disputed before any commit says so.
- */
-export async function disputesWith(
-  session: Session,
-  files: Map<string, Reading>,
-  path?: string,
-): Promise<OpenRecord[]> {
-  const committed = requireUndisputed(session, path);
-  const tip = session.tip();
-  const behind = [...files].filter(
-    ([name, bytes]) => Buffer.isBuffer(bytes) && session.folderTree.version(name) !== tip.version(name),
-  );
-  if (behind.length === 0) return committed;
-  await recordFolder(session, { only: new Map(behind) });
-  const all = [...committed, ...requireUndisputed(session, path)];
-  return [...new Map(all.map((record) => [`${record.id} ${record.path}`, record])).values()];
+  const blocking = reader.hosted ? blockingRecords(reader.settings, records, path) : [];
+  if (blocking.length > 0) throw unavailable(blocking);
+  return records;
 }

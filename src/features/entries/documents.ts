@@ -7,15 +7,16 @@ import { shownWarnings } from "../../engine/report.js";
 import { resolveRevision } from "../../engine/revisions.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { refuseTainted } from "../../engine/signing/untrusted.js";
-import { looksAlike, withSlashes } from "../../folder/spelling.js";
+import { looksAlike } from "../../folder/spelling.js";
 import type { EntryPath } from "../../guards/paths.js";
 import { matchEncoding } from "../../merge/match-encoding.js";
 import { type ObjectId, versionOf } from "../../model/objects.js";
+import { withView } from "../../view/view.js";
 import { diskDivergence, entryPath, newPath, notFound, readDisk, requireUndisputed } from "./access.js";
 import { Bases } from "./bases.js";
 import { fromHistory, previousVersion, storedText } from "./earlier.js";
 import { applyEdit, type Edit, replaceOnce } from "./edits.js";
-import { listDocuments, readDocument } from "./read.js";
+import { documentsIn, readDocument } from "./read.js";
 import { UndoHistory } from "./undo-history.js";
 import { type FileChange, type StoreOptions, storeChanges, takeDisk } from "./write.js";
 
@@ -52,9 +53,9 @@ export class Documents {
 
   /** With `peek` the text does not become this client's base, as when only part of it is passed on. */
   read(path: string, { peek = false }: { peek?: boolean | ((document: Document) => boolean) } = {}): Promise<Document> {
-    return this.session(true, async (session) => {
+    return explained(async () => {
       let seen: Buffer | undefined;
-      const document = await readDocument(session, path, (entry, bytes) => {
+      const document = await readDocument(this.context, path, (entry, bytes) => {
         if (bytes) seen = bytes;
         else this.bases.set(entry, null);
       });
@@ -64,9 +65,7 @@ export class Documents {
   }
 
   list({ prefix = "" }: { prefix?: string } = {}): Promise<DocumentList> {
-    return this.session(true, (session) =>
-      listDocuments(session, session.spell(withSlashes(prefix).replace(/^\.?\//, ""))),
-    );
+    return explained(() => withView(this.context, {}, (view) => ({ documents: documentsIn(view, prefix) })));
   }
 
   /** `base` is the hash of the text that `content` was made from, if not the last that this client read or sent. */
@@ -187,32 +186,34 @@ export class Documents {
     target: string,
     make: (session: Session, path: EntryPath, disk: Text) => Promise<Written>,
   ): Promise<WriteResult> {
-    return this.session(false, async (session) => {
-      const source = entryPath(session, target);
-      const records = requireUndisputed(session, source);
-      const disk = await takeDisk(session, source);
-      const before = session.tip();
-      const { path, commit, base } = await make(session, source, disk);
-      const withheld = new Set(session.hosted ? records.map((record) => record.path) : []);
-      const { relatedTo } = await import("../contradictions/related.js");
-      this.bases.set(path, base);
-      const result: WriteResult = {
-        path,
-        commit,
-        ...(base && { hash: versionOf(base) as ObjectId }),
-        ...relatedTo(session, { before, paths: [...new Set([source, path])], withheld }),
-        warnings: shownWarnings(session),
-      };
-      if (base === undefined || attempt(() => sameBytes(base, readDisk(session, path)))) return result;
-      const message = `${path} also has an edit that you have not seen. Both are kept. Read it again before you rely on it.`;
-      result.warnings.push({ code: "disk-edit-reconciled", message, path });
-      return { ...result, contentDivergence: { kind: "disk-edit-reconciled", message } };
+    return explained(async () => {
+      const { newStatements, relatedTo } = await import("../contradictions/related.js");
+      const { result, fresh } = await withSession(this.context, {}, async (session) => {
+        const source = entryPath(session, target);
+        requireUndisputed(session, source);
+        const disk = await takeDisk(session, source);
+        const before = session.tip();
+        const written = await make(session, source, disk);
+        this.bases.set(written.path, written.base);
+        return {
+          result: resultOf(session, written),
+          fresh: newStatements(session, before, [...new Set([source, written.path])]),
+        };
+      });
+      // After the lock is given up, as the index may have to be built first.
+      return fresh.length === 0
+        ? result
+        : { ...result, ...(await withView(this.context, {}, (view) => relatedTo(view, fresh))) };
     });
   }
+}
 
-  private session<T>(dryRun: boolean, operate: (session: Session) => T | Promise<T>): Promise<T> {
-    return explained(() => withSession(this.context, { dryRun }, operate));
-  }
+function resultOf(session: Session, { path, commit, base }: Written): WriteResult {
+  const result = { path, commit, ...(base && { hash: versionOf(base) as ObjectId }), warnings: shownWarnings(session) };
+  if (base === undefined || attempt(() => sameBytes(base, readDisk(session, path)))) return result;
+  const message = `${path} also has an edit that you have not seen. Both are kept. Read it again before you rely on it.`;
+  result.warnings.push({ code: "disk-edit-reconciled", message, path });
+  return { ...result, contentDivergence: { kind: "disk-edit-reconciled", message } };
 }
 
 /** Undefined when tmem declines. */

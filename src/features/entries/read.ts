@@ -1,17 +1,23 @@
-import { decode, textOf } from "../../core/encoding.js";
+import { decode } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import type { Document, DocumentList } from "../../core/types.generated.js";
 import { byPath } from "../../core/words.js";
-import { scanAgainst } from "../../engine/local-edits.js";
-import { findMarkers } from "../../engine/markers.js";
+import type { WorkspaceContext } from "../../engine/context.js";
+import { unavailable } from "../../engine/disputes.js";
 import type { Session } from "../../engine/session.js";
+import { withSlashes } from "../../folder/spelling.js";
 import { escapeAll, escapeHidden } from "../../guards/hidden-text.js";
-import { readingWarnings } from "../../guards/misreading.js";
-import type { OpenRecord } from "../../metadata/conflicts.js";
-import { flagsAt } from "../../metadata/contradictions.js";
+import { markedHunks } from "../../guards/markers.js";
 import { hashObject } from "../../model/objects.js";
-import { filesOf } from "../../model/tree-diff.js";
-import { conflictsAt, disputesWith, entryPath, notFound, readDisk, requireUndisputed } from "./access.js";
+import { Note, type Withheld } from "../../view/note.js";
+import { type MemoryView, withView } from "../../view/view.js";
+import { entryPath, notFound, readDisk } from "./access.js";
+
+/** A longer held text is not shown, and a write then merges with it instead of replacing it. */
+const LONGEST_HELD = 4000;
+
+/** Told the bytes that the reader's next write starts from, or null for no file. */
+type Saw = (path: string, bytes: Buffer | null) => void;
 
 /** An entry as a reader is given it. */
 export function contentOf(bytes: Buffer): string {
@@ -19,75 +25,76 @@ export function contentOf(bytes: Buffer): string {
   return (encoding.bom ? "\uFEFF" : "") + escapeHidden(text);
 }
 
-/** In a dry run. `saw` is told the bytes, or null for no file, unless they are withheld. */
-export async function readDocument(
-  session: Session,
-  target: string,
-  saw: (path: string, bytes: Buffer | null) => void,
-): Promise<Document> {
+function refusalOf({ guards }: Session, { path, reason, cause }: Withheld): TmemError {
+  if ("conflict" in cause) return unavailable([{ id: cause.conflict }]);
+  if ("rejection" in cause)
+    return guards.refusal(path, cause.rejection, "A person must take the secret out, or run tmem allow on it.");
+  if ("barrier" in cause)
+    return new TmemError("unreadable", `${path} cannot be read (${reason}).`, { hint: "Try again." });
+  return new TmemError("unresolved-markers", `${path} has ${reason}.`, { hint: "A person must edit them out." });
+}
+
+/** Where the file is not the text that is given out, a write still has to start from the file. */
+function baseOf(note: Note, disk: Buffer | null): { base: Buffer | null; heldText?: string } {
+  if (note.state === "checked-out") return { base: disk };
+  if (note.state !== "held" || disk?.equals(note.bytes)) return { base: note.bytes };
+  const heldText = disk ? contentOf(disk) : "";
+  return heldText.length > LONGEST_HELD || markedHunks(heldText).length > 0
+    ? { base: note.bytes }
+    : { base: disk, heldText };
+}
+
+export function documentIn(view: MemoryView, target: string, saw: Saw = () => {}): Document {
+  const { session } = view;
   const path = entryPath(session, target);
-  requireUndisputed(session, path);
-  const bytes = readDisk(session, path);
-  if (bytes === null) {
+  const note = view.get(path);
+  // This names the cause for a file that is too large, a symlink or the like.
+  const disk = readDisk(session, path);
+  if (!note) {
     saw(path, null);
     throw notFound(path);
   }
-  const rejection = session.guards.checkText(path, bytes);
-  if (rejection)
-    throw session.guards.refusal(path, rejection, "A person must take the secret out, or run tmem allow on it.");
-  const records = await disputesWith(session, new Map([[path, bytes]]), path);
-  const line = findMarkers(session, path, textOf(bytes));
-  if (line) {
-    throw new TmemError("unresolved-markers", `${path} has conflict markers on line ${line}.`, {
-      hint: "A person must edit them out.",
-    });
+  if (!(note instanceof Note)) throw refusalOf(session, note);
+  const { state, conflicts, warnings } = note;
+  const { base, heldText } = baseOf(note, disk);
+  const contradictions = view.contradictionsOf(note);
+  saw(path, base);
+  if (heldText !== undefined) {
+    const message = `${path} was cut or deleted on this disk, which waits for a person. This is the team's text, and heldText is the file's. See: tmem holds`;
+    warnings.push({ code: "held", message, path });
   }
-  saw(path, bytes);
-  const warnings = readingWarnings(path, bytes);
   return {
     path,
-    content: contentOf(bytes),
-    hash: hashObject("blob", bytes),
-    ...conflictsAt(records, path),
-    ...escapeAll(await contradictionsOf(session, path, bytes, records)),
+    content: contentOf(note.bytes),
+    hash: hashObject("blob", base ?? note.bytes),
+    ...(state !== "in-step" && { state }),
+    ...(heldText !== undefined && { heldText }),
+    ...(conflicts.length > 0 && { conflicts: [...conflicts] }),
+    ...(contradictions.length > 0 && { contradictions: escapeAll(contradictions) }),
     ...(warnings.length > 0 && { warnings: escapeAll(warnings) }),
   };
 }
 
-/** The flagged statements that are still in the entry as the disk has it. */
-async function contradictionsOf(
-  session: Session,
-  path: string,
-  bytes: Buffer,
-  records: OpenRecord[],
-): Promise<Pick<Document, "contradictions">> {
-  const tree = session.tip();
-  if (flagsAt(tree, path).length === 0) return {};
-  const [{ contradictionsAt }, { marksAt }] = [
-    await import("../contradictions/contradictions.js"),
-    await import("../contradictions/standing.js"),
-  ];
-  // Only in memory: a dry run saves no object.
-  tree.put(path, session.objects.stage("blob", bytes));
-  const withheld = new Set(session.hosted ? records.map((record) => record.path) : []);
-  const contradictions = marksAt(contradictionsAt(session, tree, path), path).filter(
-    ({ other }) => !withheld.has(other.path),
-  );
-  return contradictions.length > 0 ? { contradictions } : {};
+const plainPath = (path: string): string => withSlashes(path).replace(/^(?:\.?\/)+/, "");
+
+export function readDocument(context: WorkspaceContext, target: string, saw?: Saw): Promise<Document> {
+  return withView(context, { asksFor: [plainPath(target)] }, (view) => documentIn(view, target, saw));
 }
 
-export function listDocuments(session: Session, prefix: string): DocumentList {
-  const records = requireUndisputed(session);
-  const folderTree = filesOf(session.folderTree);
-  const { listing, changed } = scanAgainst(session, folderTree);
-  const differences = new Map(changed);
-  const documents: DocumentList["documents"] = [];
-  for (const path of listing.paths) {
-    if (!path.startsWith(prefix)) continue;
-    const reading = differences.get(path);
-    const isListed = reading === undefined || (Buffer.isBuffer(reading) && !session.guards.checkName(path));
-    const hash = Buffer.isBuffer(reading) ? hashObject("blob", reading) : folderTree.get(path);
-    if (isListed && hash) documents.push({ path, hash, ...conflictsAt(records, path) });
-  }
-  return { documents: documents.sort(byPath) };
+/** An entry that may not be read is still listed, so that a writer knows that its name is taken. */
+export function documentsIn(view: MemoryView, prefix = ""): DocumentList["documents"] {
+  const { session } = view;
+  const start = session.spell(plainPath(prefix));
+  const onDisk = (path: string): string | undefined => {
+    const bytes = !session.guards.checkName(path) && session.folder.read(path, session.guards.policy.entryBytes);
+    return Buffer.isBuffer(bytes) ? hashObject("blob", bytes) : undefined;
+  };
+  const documents = view.paths().flatMap((path) => {
+    const [hash, conflicts] = [
+      path.startsWith(start) && (view.versionOf(path) ?? onDisk(path)),
+      view.conflictsAt(path),
+    ];
+    return hash ? { path, hash, ...(conflicts.length > 0 && { conflicts: [...conflicts] }) } : [];
+  });
+  return documents.sort(byPath);
 }

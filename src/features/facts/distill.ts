@@ -1,19 +1,19 @@
 // What the clients of distill (github.com/Siddhant-K-code/distill) expect in a reply, beyond what an agent needs.
 import type { FactStats, RecallResult } from "../../core/types.generated.js";
-import type { Item } from "./items.js";
+import type { Note } from "../../view/note.js";
 
 /** From this relevance, distill tells its clients that a result is worth caching. */
 const STABLE = 0.7;
 
 const isoOf = (time: number): string => new Date(time).toISOString();
 
-/** `items` are those of the memories, in order. Nothing decays here, and a recall leaves no trace. */
-export function recallForDistill({ memories, stats, ...rest }: RecallResult, items: Item[]): RecallResult {
+/** `notes` are those of the memories, in order. Nothing decays here, and a recall leaves no trace. */
+export function recallForDistill({ memories, stats, ...rest }: RecallResult, notes: Note[]): RecallResult {
   const all = memories.map((memory, i) => ({
     sensitivity: 0,
     ...memory,
     decay_level: 0,
-    last_referenced: isoOf((items[i] as Item).time),
+    last_referenced: isoOf((notes[i] as Note).time),
   }));
   const sensitive = all.flatMap(({ id, sensitivity }) => (sensitivity > 0 ? { chunk_id: id, sensitivity } : []));
   const stable = all.filter(({ relevance }) => relevance >= STABLE).map(({ id }) => id);
@@ -28,7 +28,7 @@ export function recallForDistill({ memories, stats, ...rest }: RecallResult, ite
   };
 }
 
-export function statsForDistill(stats: FactStats, facts: Item[]): FactStats {
+export function statsForDistill(stats: FactStats, facts: Note[]): FactStats {
   if (facts.length === 0) return { ...stats, by_decay_level: {} };
   const times = facts.map(({ time }) => time).sort((a, b) => a - b);
   return {

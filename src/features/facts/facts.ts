@@ -6,8 +6,8 @@ import { recallForDistill, statsForDistill } from "./distill.js";
 import type { FactService } from "./service.js";
 
 /**
- * A workspace's facts. Requests and replies are those of the /v1/memory routes. It reads the folder once and then only
- * what changes, so a program that runs for long should keep one.
+ * A workspace's facts. Requests and replies are those of the /v1/memory routes. It keeps the vectors that it has
+ * read, so a program that runs for long should keep one.
  */
 export class Facts {
   private service: FactService | undefined;

@@ -1,16 +1,23 @@
 import type { RecallRequest } from "../../core/types.generated.js";
 import { distanceBetween, type Embedded } from "../../model/fact/embedding.js";
-import type { Item } from "./items.js";
-import type { WordIndex } from "./word-index.js";
+import type { Note } from "../../view/note.js";
+import type { MemoryView } from "../../view/view.js";
 
 export interface Ranked {
-  item: Item;
+  note: Note;
+  /** Its place in `note.passages`. */
+  passage: number;
   relevance: number;
   /** How many passages of its note match better. */
   place: number;
 }
 
-/** How much of the way to full relevance an item is brought by a boosted tag, and by fitting the task. */
+export interface Vectors {
+  ofQuery: Embedded;
+  of(note: Note, passage: number): Embedded;
+}
+
+/** How much of the way to full relevance a passage is brought by a boosted tag, and by fitting the task. */
 const BOOSTS = { tag: 0.75, task: 0.3 };
 const HALF_LIFE = 30 * 86_400_000;
 
@@ -20,80 +27,69 @@ export function hasAny(tags: string[], wanted: string[]): boolean {
 
 /** Each note's best passage comes before any second one. */
 function bestFirst(a: Ranked, b: Ranked): number {
+  if (a.note === b.note) return a.place - b.place || b.relevance - a.relevance || a.passage - b.passage;
   return (
-    a.place - b.place ||
-    b.relevance - a.relevance ||
-    b.item.time - a.item.time ||
-    (a.item.path === b.item.path ? a.item.line - b.item.line : a.item.id < b.item.id ? -1 : 1)
+    a.place - b.place || b.relevance - a.relevance || b.note.time - a.note.time || (a.note.path < b.note.path ? -1 : 1)
   );
 }
 
-/** Keeps the best few of many, which are offered note by note. */
-class Shortlist {
-  private best: Ranked[] = [];
-  private passages: Ranked[] = [];
-  private worst: Ranked | undefined;
-
-  constructor(private readonly size: number) {}
-
-  offer(item: Item, relevance: number): void {
-    if (this.worst?.place === 0 && relevance < this.worst.relevance) return;
-    if (this.passages.length > 0 && item.note !== this.passages[0]?.item.note) this.endNote();
-    if (item.note) this.passages.push({ item, relevance, place: 0 });
-    else this.keep({ item, relevance, place: 0 });
-  }
-
-  finish(): Ranked[] {
-    this.endNote();
-    return this.best.sort(bestFirst).slice(0, this.size);
-  }
-
-  private endNote(): void {
-    for (const [place, one] of this.passages.splice(0).sort(bestFirst).entries()) this.keep({ ...one, place });
-  }
-
-  private keep(one: Ranked): void {
-    if ((this.worst && bestFirst(one, this.worst) > 0) || this.best.push(one) < 2 * this.size + 50) return;
-    this.best = this.best.sort(bestFirst).slice(0, this.size);
-    this.worst = this.best.at(-1);
-  }
+/** From 0 to 1: how far a passage shares words with the task. A fact whose source the task names fits fully. */
+function fitTo(task: string, view: MemoryView): (note: Note, passage: number) => number {
+  const byNote = new Map(view.matches(task, { retired: true }).map(({ note, byPassage }) => [note, byPassage]));
+  const lower = task.toLowerCase();
+  return (note, passage) => {
+    const { source } = note.card;
+    return source && lower.includes(source.toLowerCase()) ? 1 : (byNote.get(note)?.[passage] ?? 0);
+  };
 }
 
-/** From 0 to 1, for the items that share words with the task, or whose source it names. */
-function fitsTo(task: string, index: WordIndex): Map<Item, number> {
-  const [fits, lower] = [new Map<Item, number>(), task.toLowerCase()];
-  index.score(task, (item, match) => {
-    const isNamed = item.fact?.source && lower.includes(item.fact.source.toLowerCase());
-    if (isNamed || match > 0) fits.set(item, isNamed ? 1 : match);
-  });
-  return fits;
-}
-
-/** The best matches among the items that `admits` lets in, and how many matched at all. */
+/** The best passages, and how many matched at all. */
 export function rank(
-  index: WordIndex,
+  view: MemoryView,
   request: RecallRequest,
-  { vectors, now, admits }: { vectors: Embedded; now: number; admits: (item: Item) => boolean },
+  vectors: Vectors,
 ): { best: Ranked[]; candidates: number } {
   const { query = "", tags = [], boost_tags = [], max_results = 10, recency_weight = 0, min_relevance = 0 } = request;
-  const hasVector = Boolean(vectors.given ?? vectors.computed);
+  const hasVector = Boolean(vectors.ofQuery.given ?? vectors.ofQuery.computed);
   const isOpen = query.trim() === "" && !hasVector;
-  const fits = request.task_context ? fitsTo(request.task_context, index) : undefined;
-  const shortlist = new Shortlist(max_results);
-  let candidates = 0;
+  const fitOf = request.task_context ? fitTo(request.task_context, view) : undefined;
 
-  index.score(query, (item, match) => {
-    const similarity = hasVector ? Math.max(1 - (distanceBetween(vectors, item) ?? 1), 0) : 0;
+  /** Negative for a passage that is no result. */
+  const relevanceOf = (note: Note, passage: number, match: number): number => {
+    const distance = hasVector ? distanceBetween(vectors.ofQuery, vectors.of(note, passage)) : null;
+    const similarity = Math.max(1 - (distance ?? 1), 0);
     // Either kind of evidence is enough, so what has no vector is not at a loss.
     let relevance = isOpen ? 0.5 : match + similarity - match * similarity;
-    if (relevance === 0 || (tags.length > 0 && !hasAny(item.tags, tags)) || !admits(item)) return;
-    if (boost_tags.length > 0 && hasAny(item.tags, boost_tags)) relevance += (1 - relevance) * BOOSTS.tag;
-    if (fits) relevance += (1 - relevance) * BOOSTS.task * (fits.get(item) ?? 0);
+    if (relevance === 0 || (tags.length > 0 && !hasAny(note.card.tags, tags))) return -1;
+    if (boost_tags.length > 0 && hasAny(note.card.tags, boost_tags)) relevance += (1 - relevance) * BOOSTS.tag;
+    if (fitOf) relevance += (1 - relevance) * BOOSTS.task * fitOf(note, passage);
     if (recency_weight > 0)
-      relevance += recency_weight * (0.5 ** (Math.max(now - item.time, 0) / HALF_LIFE) - relevance);
-    if (relevance < min_relevance) return;
-    candidates++;
-    shortlist.offer(item, relevance);
+      relevance += recency_weight * (0.5 ** (Math.max(view.now - note.time, 0) / HALF_LIFE) - relevance);
+    return relevance < min_relevance ? -1 : relevance;
+  };
+
+  let candidates = 0;
+  const hits = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
+  const bests = Float64Array.from(hits, ({ note, byPassage }) => {
+    let best = -1;
+    for (let passage = 0; passage < byPassage.length; passage++) {
+      const relevance = relevanceOf(note, passage, byPassage[passage] as number);
+      byPassage[passage] = relevance;
+      if (relevance >= 0) candidates++;
+      best = Math.max(best, relevance);
+    }
+    return best;
   });
-  return { best: shortlist.finish(), candidates };
+  // Only the passages of the best few notes become objects.
+  const least = Math.max(bests.toSorted().at(-max_results) ?? 0, 0);
+  const passagesOf = (note: Note, byPassage: number[]): Ranked[] =>
+    byPassage
+      .flatMap((relevance, passage) => (relevance < 0 ? [] : { note, passage, relevance, place: 0 }))
+      .sort(bestFirst)
+      .slice(0, least > 0 ? 1 : max_results)
+      .map((one, place) => ({ ...one, place }));
+  const shortlist = hits.flatMap(({ note, byPassage }, i) =>
+    (bests[i] as number) < least ? [] : passagesOf(note, byPassage),
+  );
+  return { best: shortlist.sort(bestFirst).slice(0, max_results), candidates };
 }

@@ -4,29 +4,33 @@ import type { Recalled, RecallRequest, RecallResult, StaleReference, Warning } f
 import { maskSecrets } from "../../guards/guards.js";
 import { escapeAll } from "../../guards/hidden-text.js";
 import { type Embedding, embeddingOf } from "../../model/fact/embedding.js";
-import { isExpired } from "../../model/fact/fact.js";
+import type { Passage } from "../../search/passages.js";
+import type { Note } from "../../view/note.js";
+import { type MemoryView, withView } from "../../view/view.js";
 import { staleReferences } from "../rot/stale-references.js";
-import type { Item } from "./items.js";
 import { rank } from "./rank.js";
-import { viewOf } from "./read.js";
 import { checked } from "./requests.js";
 import type { FactService } from "./service.js";
 
 const MOST_STALE = 3;
 
 interface Hit {
-  item: Item;
+  note: Note;
   memory: Recalled;
 }
 
 /** Adds to a reply. It does so before the reply is measured against the budget. */
-export type Dialect = (result: RecallResult, items: Item[]) => RecallResult;
+export type Dialect = (result: RecallResult, notes: Note[]) => RecallResult;
 
-async function embedQuery(service: FactService, query: string): Promise<{ computed?: Embedding; warnings: Warning[] }> {
+async function embedQuery(
+  service: FactService,
+  view: MemoryView,
+  query: string,
+): Promise<{ computed?: Embedding; warnings: Warning[] }> {
   // A query that holds a secret is still searched for, but goes to no model.
   const isEmbedded = query.trim() !== "" && maskSecrets(query) === query;
   try {
-    const [computed] = await service.embed(isEmbedded ? [query] : [], () => true, { keep: false });
+    const [computed] = await service.embed(isEmbedded ? [query] : [], () => view.notes.values(), { keep: false });
     return { computed, warnings: [] };
   } catch (error) {
     if (!(error instanceof TmemError) || error.code !== "embedding-failed") throw error;
@@ -57,42 +61,39 @@ function withinBudget(hits: Hit[], budget: number, replyOf: (hits: Hit[]) => Rec
 export async function recall(service: FactService, raw: RecallRequest, dialect?: Dialect): Promise<RecallResult> {
   const request = checked("RecallRequest", raw);
   const { query = "", query_embedding, embedding_model, max_tokens } = request;
-  const { computed, warnings: general } = await embedQuery(service, query);
-  const vectors = { computed, given: query_embedding && embeddingOf(query_embedding, embedding_model) };
-
-  return service.session(true, async (session) => {
-    const { now, admits, marks } = await viewOf(session, request.include_expired);
-    const { best, candidates } = await service.catalog.verified(
-      session,
-      () => rank(service.catalog.searchIndex.words, request, { vectors, now: now(), admits }),
-      (result) => result.best.map(({ item }) => item),
-    );
-    const stale = await staleReferences(
-      session,
-      best.map(({ item }) => item.path),
-      (path) => service.catalog.textAt(session, path),
-    );
-    const hits = best.map(({ item, relevance }): Hit => {
-      const { id, text, path, line, tags, fact } = item;
+  return withView(service.context, {}, async (view) => {
+    view.requireAvailable();
+    const { computed, warnings: general } = await embedQuery(service, view, query);
+    const ofQuery = { computed, given: query_embedding && embeddingOf(query_embedding, embedding_model) };
+    const { best, candidates } = rank(view, request, {
+      ofQuery,
+      of: (note, passage) => service.vectorsOf(note, passage),
+    });
+    const paths = best.map(({ note }) => note.path);
+    const stale = await staleReferences(view.session, paths, (path) => view.note(path)?.text ?? "");
+    const hits = best.map(({ note, passage, relevance }): Hit => {
+      const { path, fact, state } = note;
+      const { text, line } = note.passages[passage] as Passage;
       const memory: Recalled = {
-        ...{ id, text, source: fact ? fact.source : path, tags, relevance: Number(relevance.toPrecision(4)) },
-        ...{ access_count: fact?.count ?? 0, path, line },
+        ...{ id: fact?.id ?? `${path}:${line}`, text, source: fact ? fact.source : path, tags: note.card.tags },
+        ...{ relevance: Number(relevance.toPrecision(4)), access_count: fact?.count ?? 0, path, line },
         ...(fact?.metadata && { metadata: fact.metadata }),
         ...(fact?.sensitivity && { sensitivity: fact.sensitivity }),
-        ...(fact && isExpired(fact, now) && { expired: true }),
-        ...marks(item),
+        ...(view.isRetired(note) && { expired: true }),
+        ...(state !== "in-step" && { state }),
+        ...view.disputesOf(note, text),
         ...(stale.has(path) && { stale_references: marksOf(stale.get(path), line) }),
       };
-      return { item, memory };
+      return { note, memory };
     });
 
     const replyOf = (some: Hit[]): RecallResult => {
-      const [items, memories] = [some.map(({ item }) => item), some.map(({ memory }) => memory)];
-      const warnings = [...general, ...(service.catalog.warningsOn(items).warnings ?? [])];
+      const [notes, memories] = [some.map(({ note }) => note), some.map(({ memory }) => memory)];
+      const warnings = [...general, ...[...new Set(notes)].flatMap((note) => note.warnings)];
       const token_count = memories.reduce((sum, { text }) => sum + estimateTokens(text), 0);
       const stats = { candidates, returned: some.length, token_count };
       const result = { memories, stats, ...(warnings.length > 0 && { warnings }) };
-      return dialect?.(result, items) ?? result;
+      return dialect?.(result, notes) ?? result;
     };
     return replyOf(max_tokens ? withinBudget(hits, max_tokens, replyOf) : hits);
   });

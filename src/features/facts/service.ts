@@ -1,44 +1,40 @@
 import type { WorkspaceContext } from "../../engine/context.js";
-import { type Session, withSession } from "../../engine/session.js";
-import type { Embedding } from "../../model/fact/embedding.js";
-import { requireUndisputed } from "../entries/access.js";
-import { Catalog } from "./catalog.js";
+import type { Embedded, Embedding } from "../../model/fact/embedding.js";
+import type { Note } from "../../view/note.js";
 import { type Embedder, embedderFor, identityOf } from "./embeddings/embedder.js";
-import type { Item } from "./items.js";
 
-/** What one `Facts` keeps between requests. */
+/** What one `Facts` keeps between requests: the model, and vectors, which are slow to read or to compute. */
 export class FactService {
-  readonly catalog = new Catalog();
   private embedder: Embedder | null = null;
+  private readonly given = new Map<string, Embedding | undefined>();
+  /** By version, those of each passage. */
+  private readonly computed = new Map<string, Embedding[]>();
 
   constructor(readonly context: WorkspaceContext) {}
 
-  session<T>(dryRun: boolean, operate: (session: Session) => Promise<T>): Promise<T> {
-    return withSession(this.context, { dryRun }, async (session) => {
-      this.catalog.refresh(session);
-      return operate(session);
-    });
+  vectorsOf(note: Note, passage = 0): Embedded {
+    if (note.card.hasVector && !this.given.has(note.version)) this.given.set(note.version, note.fact?.embedding);
+    const given = note.card.hasVector ? this.given.get(note.version) : undefined;
+    return { given, computed: this.computed.get(note.version)?.[passage] };
   }
 
-  /**
-   * With a model: the vectors of `texts`, once the items that are `wanted` have theirs. The workspace is not locked
-   * meanwhile, and nothing personal is embedded.
-   */
-  async embed(texts: string[], wanted: (item: Item) => boolean, { keep }: { keep: boolean }): Promise<Embedding[]> {
+  /** With a model: the vectors of `texts`, once the `others` have theirs. Nothing that stays home is embedded. */
+  async embed(texts: string[], others: () => Iterable<Note>, { keep }: { keep: boolean }): Promise<Embedding[]> {
     const settings = this.context.readSettings();
-    if (this.embedder?.identity !== identityOf(settings)) this.embedder = embedderFor(settings, this.context);
+    if ((this.embedder?.identity ?? null) !== identityOf(settings)) {
+      this.embedder = embedderFor(settings, this.context);
+      this.computed.clear();
+    }
     const { embedder } = this;
     if (!embedder || texts.length === 0) return [];
-    const missing = await this.session(true, async (session) => {
-      requireUndisputed(session);
-      const items = [...this.catalog.searchIndex.items];
-      return items.filter((item) => item.computed?.model !== embedder.identity && !item.isLocal && wanted(item));
-    });
-    const vectors = await embedder.embed(
-      missing.map(({ text }) => text),
-      { keep: true },
-    );
-    for (const [i, item] of missing.entries()) item.computed = vectors[i];
+    const missing = [...others()].filter(({ state, version }) => state !== "at-home" && !this.computed.has(version));
+    const passages = missing.flatMap((note) => note.passages.map(({ text }) => text));
+    const vectors = await embedder.embed(passages, { keep: true });
+    let at = 0;
+    for (const { version, passages } of missing) {
+      this.computed.set(version, vectors.slice(at, at + passages.length));
+      at += passages.length;
+    }
     return embedder.embed(texts, { keep });
   }
 }

@@ -2,35 +2,38 @@ import type { FactConflict, NewFact, StoreRequest, StoreResult } from "../../cor
 import { count } from "../../core/words.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
 import { type Reader, withReader } from "../../engine/reader.js";
-import type { Session } from "../../engine/session.js";
-import { flagsAt, idOf, isAccepted } from "../../metadata/contradictions.js";
+import { type Session, withSession } from "../../engine/session.js";
+import { idOf, isAccepted } from "../../metadata/contradictions.js";
 import type { Embedding } from "../../model/fact/embedding.js";
-import { type Fact, isExpired, isObject } from "../../model/fact/fact.js";
+import { isObject, parseFact } from "../../model/fact/fact.js";
 import { pathForFact } from "../../model/fact/paths.js";
+import { whyRetired } from "../../model/lifetime.js";
 import { deriveId } from "../../model/objects.js";
-import { relatedTo } from "../contradictions/related.js";
+import type { Tree } from "../../model/tree.js";
+import { flagFor } from "../../statements/standing.js";
+import { givenDistance, zonesOf } from "../../statements/units.js";
+import { type MemoryView, withView } from "../../view/view.js";
+import { newStatements, relatedTo } from "../contradictions/related.js";
 import { MOST_SIMILAR } from "../contradictions/similar.js";
-import { distinct, flagFor, type Statements, statementsOf } from "../contradictions/standing.js";
-import { givenDistance, zonesOf } from "../contradictions/units.js";
 import { diskDivergence, requireUndisputed } from "../entries/access.js";
 import { applyEdit } from "../entries/edits.js";
 import { type FileChange, storeChanges, takeDisks } from "../entries/write.js";
 import { asksForPrivacy, formatFact, withDuplicate } from "./format.js";
-import { type Item, itemsOf } from "./items.js";
+import { type ComparedFact, FactPool, type Match } from "./matches.js";
+import { allFacts } from "./read.js";
 import { checkedFacts } from "./requests.js";
-import { type Match, SearchIndex } from "./search-index.js";
 import type { FactService } from "./service.js";
 
 interface Offer {
   entry: NewFact;
   file: string;
-  item: Item;
+  item: ComparedFact;
 }
 
 type Clash = Omit<Match, "verdict"> & { reason: string };
 
 /** Either the fact that it repeats, or those that it contradicts and those that are near it. */
-type Decision = Offer & { repeats?: Item; clashes: Clash[]; near: Item[] };
+type Decision = Offer & { repeats?: ComparedFact; clashes: Clash[]; near: ComparedFact[] };
 
 /** Every text in a value as it reads unescaped, each beside its key. */
 function textsIn(value: unknown, key = ""): string[] {
@@ -55,33 +58,39 @@ function offersOf(session: Session, entries: NewFact[], vectors: Map<NewFact, Em
     const id = deriveId(session.context.randomId());
     const [path, file] = [pathForFact(id), formatFact(id, entry, now)];
     const isLocal = privacy.split(path, Buffer.from(file), null) !== null;
-    const item = itemsOf(path, file, { modified: now, isLocal })[0] as Item;
-    item.computed = vectors.get(entry);
+    const fact = parseFact(path, file);
+    const item = {
+      path,
+      text: fact.text,
+      line: fact.line,
+      fact,
+      isLocal,
+      given: fact.embedding,
+      computed: vectors.get(entry),
+    };
     return { entry, file, item };
   });
 }
 
 /** Each offer meets the stored facts, and those before it in the batch. */
-function decide(session: Session, stored: SearchIndex, offers: Offer[], admits: (item: Item) => boolean): Decision[] {
-  const [batch, zones] = [new SearchIndex(), zonesOf(session.settings)];
+function decide(session: Session, pool: FactPool, offers: Offer[], now: number): Decision[] {
   return offers.map((offer) => {
     const { item } = offer;
-    const matches = admits(item)
-      ? [stored, batch].flatMap((searchIndex) => searchIndex.matches(item, zones, admits))
-      : [];
-    const gap = (match: Match): number => (match.item.text === item.text ? -1 : (match.distance ?? 0));
+    const isActive = whyRetired(item.fact, now) === undefined;
+    const matches = isActive ? pool.matches(item) : [];
+    const gap = (match: Match): number => (match.other.text === item.text ? -1 : (match.distance ?? 0));
     matches.sort((a, b) => gap(a) - gap(b));
     // Merging across that line would share a personal wording, or keep a shared one home.
-    const repeats = matches.find((match) => match.verdict.kind === "duplicate" && match.item.isLocal === item.isLocal);
-    if (repeats) return { ...offer, repeats: repeats.item, clashes: [], near: [] };
-    batch.add(item);
+    const repeats = matches.find((match) => match.verdict.kind === "duplicate" && match.other.isLocal === item.isLocal);
+    if (repeats) return { ...offer, repeats: repeats.other, clashes: [], near: [] };
+    if (isActive) pool.add(item);
     const clashes = matches.flatMap(({ verdict, ...match }) =>
       verdict.kind === "conflict" && session.settings.contradictions !== "off"
         ? { ...match, reason: verdict.reason }
         : [],
     );
     const near = matches.filter(({ verdict }) => verdict.kind === "near").slice(0, MOST_SIMILAR);
-    return { ...offer, clashes, near: near.map((match) => match.item) };
+    return { ...offer, clashes, near: near.map((match) => match.other) };
   });
 }
 
@@ -100,81 +109,68 @@ async function changesFor(session: Session, decisions: Decision[]): Promise<File
   return [...disk].map(([path, from]) => ({ path, from, to: files.get(path) ?? null }));
 }
 
-function conflictsOf(statements: Statements, { item, clashes }: Decision, withheld: Set<string>): FactConflict[] {
-  const ours = { new_id: item.id, new_text: item.text };
-  const withFacts = clashes.flatMap(({ item: other, distance, reason }) => {
+function conflictsOf(tree: Tree, { item, clashes }: Decision): FactConflict[] {
+  return clashes.flatMap(({ other, distance, reason }) => {
     const flag = flagFor(other, item, null);
-    if (isAccepted(statements.tree, flag)) return [];
+    if (isAccepted(tree, flag)) return [];
     const id = item.isLocal || other.isLocal ? {} : { id: idOf(flag) };
-    return { ...ours, existing_id: other.id, existing_text: other.text, distance, reason: reason as string, ...id };
+    const texts = { new_id: item.fact.id, new_text: item.text, existing_id: other.fact.id, existing_text: other.text };
+    return { ...texts, distance, reason, ...id };
   });
-  const listed = new Set(clashes.map((clash) => clash.item.path));
-  const flags = flagsAt(statements.tree, item.path).filter(({ a, b }) => !listed.has(a.path) && !listed.has(b.path));
-  const withEntries = distinct(
-    statements.standing(flags).filter(({ sides }) => sides.every(({ path }) => !withheld.has(path))),
-  ).flatMap(({ id, sides, reason }) =>
-    sides
-      .filter(({ fact }) => !fact)
-      .map(({ path, line, text }) => ({
-        ...ours,
-        existing_id: `${path}:${line}`,
-        existing_text: text,
-        distance: null,
-        reason,
-        id,
-      })),
+}
+
+async function commitFacts(session: Session, decisions: Decision[]): Promise<void> {
+  const judged = decisions.flatMap(({ item, clashes }) =>
+    clashes
+      .filter(({ other }) => !item.isLocal && !other.isLocal)
+      .map(({ other }) => flagFor(other, item, givenDistance(other, item))),
   );
-  return [...withFacts, ...withEntries];
+  const message = `Remember ${count(decisions.filter(({ item }) => !item.isLocal).length, "fact")}`;
+  const options = { op: "remember", message, together: true, judged };
+  if (decisions.length > 0) await storeChanges(session, await changesFor(session, decisions), options);
 }
 
 export async function store(service: FactService, request: StoreRequest): Promise<StoreResult> {
-  const entries = checkedFacts(request);
-  await withReader(service.context, (reader) => guard(reader, entries));
+  const [{ context }, entries] = [service, checkedFacts(request)];
+  await withReader(context, (reader) => guard(reader, entries));
   const shared = entries.filter((entry) => !asksForPrivacy(entry));
-  const computed = await service.embed(
-    shared.map(({ text }) => text),
-    ({ fact }) => fact !== undefined && !fact.retired,
-    { keep: true },
-  );
-  const vectors = new Map(shared.map((entry, i) => [entry, computed[i]]));
-
-  return service.session(false, async (session) => {
-    const records = requireUndisputed(session);
-    const withheld = new Set(session.hosted ? records.map(({ path }) => path) : []);
-    const now = session.context.now();
-    const admits = ({ path, fact }: Item): boolean => !withheld.has(path) && !isExpired(fact as Fact, () => now);
-    const offers = offersOf(session, entries, vectors, now);
-    const decisions = await service.catalog.verified(
-      session,
-      () => decide(session, service.catalog.searchIndex, offers, admits),
-      (all) => all.flatMap(({ repeats, clashes }) => repeats ?? clashes.map(({ item }) => item)),
+  // The model and the index may take long, so they work before the lock is taken.
+  return withView(context, {}, async (view) => {
+    view.requireAvailable();
+    view.buildIndex();
+    const active = () => allFacts(view).filter((note) => !view.isRetired(note));
+    const computed = await service.embed(
+      shared.map(({ text }) => text),
+      active,
+      { keep: true },
     );
+    const vectors = new Map(shared.map((entry, i) => [entry, computed[i]]));
+
+    const { decisions, conflicts, written } = await withSession(context, {}, async (session) => {
+      requireUndisputed(session);
+      const decideIn = (current: MemoryView): Decision[] => {
+        const pool = new FactPool(service, current, zonesOf(session.settings));
+        return decide(session, pool, offersOf(session, entries, vectors, view.now), view.now);
+      };
+      // Another writer may have stored the same fact meanwhile.
+      const decisions = session.head === view.head ? decideIn(view) : await withView(context, {}, decideIn);
+      const before = session.tip();
+      await commitFacts(session, decisions);
+      const paths = decisions.flatMap(({ repeats, item }) => (repeats ? [] : item.path));
+      const conflicts = decisions.flatMap((decision) => conflictsOf(session.tip(), decision));
+      return { decisions, conflicts, written: newStatements(session, before, paths) };
+    });
 
     const fresh = decisions.filter(({ repeats }) => !repeats);
-    const judged = fresh.flatMap(({ item, clashes }) =>
-      clashes
-        .filter((clash) => !item.isLocal && !clash.item.isLocal)
-        .map((clash) => flagFor(clash.item, item, givenDistance(clash.item, item))),
-    );
-    const message = `Remember ${count(decisions.filter(({ item }) => !item.isLocal).length, "fact")}`;
-    const options = { op: "remember", message, together: true, judged };
-    const before = session.tip();
-    if (entries.length > 0) await storeChanges(session, await changesFor(session, decisions), options);
-
-    const statements = statementsOf(session, session.tip(), () => now);
-    const conflicts = fresh.flatMap((decision) => conflictsOf(statements, decision, withheld));
     const merged = decisions.length - fresh.length;
     return {
       stored: fresh.length,
       merged,
       deduplicated: merged,
-      total_memories: service.catalog.searchIndex.facts.size + fresh.length,
-      ids: decisions.map(({ repeats, item }) => (repeats ?? item).id),
+      total_memories: view.query((corpus) => corpus.factCount) + fresh.length,
+      ids: decisions.map(({ repeats, item }) => (repeats ?? item).fact.id),
       conflicts,
-      ...relatedTo(session, {
-        before,
-        paths: fresh.map(({ item }) => item.path),
-        withheld,
+      ...relatedTo(view, written, {
         shown: new Set(conflicts.map(({ existing_id }) => existing_id)),
         near: new Map(fresh.map(({ item, near }) => [item.path, near.map(({ path }) => path)])),
       }),

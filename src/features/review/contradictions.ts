@@ -4,8 +4,8 @@ import type { Reader } from "../../engine/reader.js";
 import { blameLines } from "../../git/ledger/blame.js";
 import { readRecords } from "../../metadata/conflicts.js";
 import { hasFlags } from "../../metadata/contradictions.js";
+import type { Unit } from "../../statements/units.js";
 import { contradictionsIn } from "../contradictions/contradictions.js";
-import type { Unit } from "../contradictions/units.js";
 import { actorOf } from "./actors.js";
 import { subjectOf } from "./subject.js";
 

@@ -49,7 +49,7 @@ export class Editing {
   constructor(private readonly context: WorkspaceContext) {}
 
   read(path: string): Promise<Document> {
-    return this.session(true, (session) => readDocument(session, path, (entry, bytes) => this.bases.set(entry, bytes)));
+    return explained(() => readDocument(this.context, path, (entry, bytes) => this.bases.set(entry, bytes)));
   }
 
   /** With `base` it is a person's save, which no outside edit can refuse. */
@@ -82,7 +82,7 @@ export class Editing {
         return request.base ? { clean: false, deleted: true, movedTo: await movedTo(session, path) } : { clean: true };
       if (!isPresentable(session, path, disk)) return { clean: false };
       // A read also refuses, when hosted, a file whose edit is disputed before any commit says so.
-      if (session.hosted) await readDocument(session, path, () => {});
+      if (session.hosted) await readDocument(this.context, path);
       const edit = this.editOf(session, path, request, disk);
       const merged = await mergePersonsEdit(session, edit);
       if (!merged) {

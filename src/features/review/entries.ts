@@ -1,34 +1,23 @@
-import { textOf } from "../../core/encoding.js";
 import type { EntryList, SearchResult } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { type Session, withSession } from "../../engine/session.js";
-import { BoundedCache } from "../../git/bounded-cache.js";
-import { split } from "../../model/fact/fields.js";
-import { namesOf } from "../../model/names.js";
-import { listDocuments, readDocument } from "../entries/read.js";
-
-/** By version: a page asks again after every change on disk. */
-const knownNames = new BoundedCache<string, string[]>(8 << 20, (names) => names.join().length * 2 + 100);
-
-function namesAt(session: Session, path: string, hash: string): string[] {
-  const known = knownNames.get(hash);
-  if (known) return known;
-  const bytes = session.folder.read(path, session.guards.policy.entryBytes);
-  const names = Buffer.isBuffer(bytes) ? namesOf(split(textOf(bytes))) : [];
-  const shown = names.filter((name) => !session.guards.checkText(path, name));
-  knownNames.add(hash, shown);
-  return shown;
-}
+import { escapeAll, escapeHidden } from "../../guards/hidden-text.js";
+import { wordsOf } from "../../search/terms.js";
+import { type MemoryView, withView } from "../../view/view.js";
+import { documentsIn } from "../entries/read.js";
 
 export function listEntries(context: WorkspaceContext): Promise<EntryList> {
-  return withSession(context, { dryRun: true }, async (session) => ({
-    entries: listDocuments(session, "").documents.map((entry) => {
-      const names = session.hosted && entry.conflicts ? [] : namesAt(session, entry.path, entry.hash);
-      return { ...entry, ...(names.length > 0 && { names }) };
-    }),
-  }));
+  return withView(context, {}, (view) => {
+    view.buildIndex();
+    const entries = documentsIn(view).map((entry) => {
+      const names = view.note(entry.path)?.card.names ?? [];
+      return { ...entry, ...(names.length > 0 && { names: escapeAll(names) }) };
+    });
+    return { entries };
+  });
 }
 
+/** The index finds a word by this much of its start. */
+const SHORTEST_START = 4;
 const EXCERPT = { before: 30, length: 140 };
 
 function excerptOf(text: string, words: string[]): { line?: number; excerpt?: string } {
@@ -42,45 +31,32 @@ function excerptOf(text: string, words: string[]): { line?: number; excerpt?: st
   return { line: index + 1, excerpt: (from > 0 ? "…" : "") + line.slice(from, from + EXCERPT.length).trim() };
 }
 
-/** Finds what a person is still typing: every word, in any case, anywhere in an entry's path or text. */
-export class EntrySearch {
-  private readonly folded = new BoundedCache<string, string>(64 << 20, (text) => text.length * 2 + 100);
+/** The notes that have every word in some form, in recall's order. The word that is still being typed may be a start. */
+function havingAll(view: MemoryView, query: string): string[] {
+  const words = [...new Set(wordsOf(query))];
+  const last = words.length > 1 && (words.at(-1) as string).length < SHORTEST_START ? words.pop() : undefined;
+  const having = words.map((word) => new Set(view.matches(word, { retired: true }).map(({ note }) => note)));
+  return view
+    .search(words.join(" "), { retired: true })
+    .filter(({ note }) => having.every((notes) => notes.has(note)) && (!last || note.text.toLowerCase().includes(last)))
+    .map(({ note }) => note.path);
+}
 
-  constructor(private readonly context: WorkspaceContext) {}
-
-  find(query: string, limit: number): Promise<SearchResult> {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    return withSession(this.context, { dryRun: true }, async (session) => {
-      const [byName, byText]: [string[], string[]] = [[], []];
-      for (const { path, hash, conflicts } of listDocuments(session, "").documents) {
-        if (session.hosted && conflicts) continue;
-        const name = path.toLowerCase();
-        const others = words.filter((word) => !name.includes(word));
-        if (others.length === 0) byName.push(path);
-        else {
-          const text = this.searchable(session, path, hash);
-          if (others.every((word) => text.includes(word))) byText.push(path);
-        }
-      }
-      const matches: SearchResult["matches"] = [];
-      for (const path of [...byName, ...byText].slice(0, limit)) {
-        // An entry that may not be read is still found by its name.
-        const document = await readDocument(session, path, () => {}).catch(() => null);
-        matches.push({ path, ...(document && excerptOf(document.content, words)) });
-      }
-      return { total: byName.length + byText.length, matches };
+/** Entries by their names first, and then by their texts. One that may not be read is still found by its name. */
+export function searchEntries(context: WorkspaceContext, query: string, limit: number): Promise<SearchResult> {
+  const typed = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return withView(context, {}, (view) => {
+    const named = documentsIn(view)
+      .filter(
+        ({ path, conflicts }) =>
+          !(view.hosted && conflicts) && typed.every((word) => path.toLowerCase().includes(word)),
+      )
+      .map(({ path }) => path);
+    const paths = [...new Set([...named, ...havingAll(view, query)])];
+    const matches = paths.slice(0, limit).map((path) => {
+      const note = view.note(path);
+      return { path, ...(note && excerptOf(escapeHidden(note.text), typed)) };
     });
-  }
-
-  private searchable(session: Session, path: string, hash: string): string {
-    const cached = this.folded.get(hash);
-    if (cached !== undefined) return cached;
-    const bytes = session.folder.read(path, session.guards.policy.entryBytes);
-    // Matching alone would spell out a secret, one letter at a time. What is committed has passed the guards.
-    if (!Buffer.isBuffer(bytes) || (session.folderTree.version(path) !== hash && session.guards.check(path, bytes)))
-      return "";
-    const text = textOf(bytes).toLowerCase();
-    this.folded.add(hash, text);
-    return text;
-  }
+    return { total: paths.length, matches };
+  });
 }

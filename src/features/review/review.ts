@@ -3,7 +3,7 @@ import type { WorkspaceContext } from "../../engine/context.js";
 import { proposedChange } from "../proposals/list.js";
 import { commitChanges, entryChange, historyMark, refuseUnsigned, rejectedChange } from "./change.js";
 import { Editing } from "./editing.js";
-import { EntrySearch, listEntries } from "./entries.js";
+import { listEntries, searchEntries } from "./entries.js";
 import { heldChange } from "./holds.js";
 import { conflictHunks } from "./hunks.js";
 import { backlinks, checkName, move } from "./move.js";
@@ -15,7 +15,7 @@ import { undo } from "./undo.js";
 export function reviewOf(context: WorkspaceContext) {
   return {
     editing: new Editing(context),
-    search: new EntrySearch(context),
+    search: (query: string, limit: number) => searchEntries(context, query, limit),
     entries: () => listEntries(context),
     overview: () => overview(context),
     hunks: (conflict: string) => conflictHunks(context, conflict),

@@ -13,16 +13,19 @@ export interface Annotation {
   notes: EntryNote[];
   /** Entries whose mass deletion or wipe a person confirmed. */
   confirmed: string[];
+  /** Its text was there before: it came with a join, an import or `share`. */
+  isImport?: boolean | undefined;
   /** Where the writer's checkout of the code stood. */
   code?: CodeState | undefined;
 }
 
 /** The trailers are a paragraph of their own and always the last, so no message can pass for one. */
-export function formatMessage({ message, op, agent, notes, confirmed, code }: Annotation): string {
+export function formatMessage({ message, op, agent, notes, confirmed, code, isImport }: Annotation): string {
   const trailers = [
     `Tmem-Op: ${op}`,
     ...(agent ? [`Tmem-Agent: ${identityField(agent)}`] : []),
     ...(code ? [`Tmem-Code: ${jsonLine(code)}`] : []),
+    ...(isImport ? ["Tmem-Import: true"] : []),
     ...notes.map((note) => `Tmem-Entry: ${jsonLine(note)}`),
     ...confirmed.map((path) => `Tmem-Allow-Deletes: ${jsonLine(path)}`),
   ];
@@ -42,6 +45,7 @@ export function parseMessage(text: string): Annotation {
   const code = parseJson((op && values("Tmem-Code")[0]) || "null", valid.CodeState);
   return {
     code: code.ok ? code.value : undefined,
+    ...(op && values("Tmem-Import").length > 0 && { isImport: true }),
     message: op ? body.slice(0, split) : body,
     op: op ?? "external",
     agent: (op && values("Tmem-Agent")[0]) || null,

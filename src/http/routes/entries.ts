@@ -96,7 +96,7 @@ export const ENTRY_ROUTES: Route[] = [
     summary: "Find the entries whose path or text holds every word",
     query: requests.SearchRequest,
     reply: "http-search",
-    run: ({ review, query }) => review.search.find(query.q, query.limit ?? 50),
+    run: ({ review, query }) => review.search(query.q, query.limit ?? 50),
   }),
   route({
     method: "get",

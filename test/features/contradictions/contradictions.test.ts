@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Statements } from "../../../src/features/contradictions/standing.js";
-import { Workspace } from "../../../src/index.js";
 import { idOf } from "../../../src/metadata/contradictions.js";
 import { deriveId } from "../../../src/model/objects.js";
+import { Statements } from "../../../src/statements/standing.js";
 import { expectSchema } from "../../support/cli.js";
 import { team, world } from "../../support/team.js";
 import { add, at, contradictions } from "../facts/support.js";
@@ -54,8 +53,6 @@ test("editing either text ends it, and leaves no flag behind", async () => {
   await ana.share({ "security.md": "- Report holes to Ana\n" });
   expect(await contradictions(ana)).toEqual([]);
   expect(Object.keys(await plain.files()).filter((path) => path.includes("contradictions"))).toEqual([]);
-  await ana.restore("security.md", { from: "HEAD~1" });
-  expect(await contradictions(ana)).toHaveLength(1);
 });
 
 test("keeping both is remembered for the team, and outlasts a rename", async () => {
@@ -75,14 +72,24 @@ test("a flag follows a rename", async () => {
   expect(await contradictions(ana)).toMatchObject([{ theirs: { path: "moved.md" } }]);
 });
 
-test("an agent's write and a new fact meet every entry", async () => {
+test("what a writer could have read is no evidence: an agent's write and a new fact are only shown it", async () => {
   const { ana } = await team({ "auth.md": RS });
-  expect((await ana.documents().write("b.md", HS)).warnings).toMatchObject([{ code: "contradiction" }]);
-  const { conflicts, ids } = await add(ana, "Auth uses JWT with ES256");
-  expect(conflicts.map(({ existing_id }) => existing_id)).toContain("auth.md:3");
-  await ana.facts().expire({ ids });
-  expect(await contradictions(ana)).toHaveLength(1);
-  expect((await ana.context()).entries.map(({ path }) => path)).toEqual(["auth.md", "b.md"]);
+  const written = await ana.documents().write("b.md", "- Auth uses JWT with HS256\n");
+  expect(written).toMatchObject({ warnings: [], related: [{ id: "auth.md:3" }] });
+  const { conflicts, related } = await add(ana, "Auth uses JWT with ES256");
+  expect(conflicts).toEqual([]);
+  expect(related.map(({ id }) => id)).toContain("auth.md:3");
+  await ana.share({ "c.md": HS });
+  expect((await ana.check({ scan: true, strict: true })).problems).toEqual([]);
+});
+
+test("nor is a statement that was written after the other had been pulled", async () => {
+  const { ana, ben } = await team({ "other.md": "Lunch is at noon.\n" });
+  await ana.share({ "auth.md": RS });
+  await ben.pull();
+  await ana.share({ "tea.md": "Tea is at four.\n" });
+  await ben.share({ "security.md": HS });
+  expect(await contradictions(ben)).toEqual([]);
 });
 
 test("two teammates' facts meet by their vectors, and superseding one ends it", async () => {
@@ -97,27 +104,25 @@ test("two teammates' facts meet by their vectors, and superseding one ends it", 
   expect(await contradictions(ben)).toEqual([]);
 });
 
-test("files that stood together at the start are left to a scan; those written after init are not", async () => {
-  const { member } = await world();
-  const files = { "auth.md": RS, "security.md": HS };
-  const ana = await member("Ana", { files });
-  await ana.share({ "auth.md": `${RS}- Lunch is at noon\n` });
-  expect((await ana.check({ strict: true })).ok).toBe(true);
-  const { problems } = await ana.check({ scan: true });
-  expect(problems).toMatchObject([{ code: "contradiction" }]);
-  await ana.resolve(problems[0].conflict, { take: "both" });
-  expect((await ana.check({ scan: true })).problems).toEqual([]);
+test("files that a member joins with are not flagged, even if a teammate pushes before they do", async () => {
+  const { ana, member } = await team({ "auth.md": RS, "api.md": "Lunch is at noon.\n" });
+  const cy = await member("Cy", { files: { "security.md": HS, "limits.md": "The API timeout is 30 s.\n" } });
+  await ana.share({ "api.md": "Lunch is at noon.\n\nThe API timeout is 90 s.\n" });
+  await cy.sync();
+  expect(await contradictions(cy)).toEqual([]);
+});
 
-  const cy = await member("Cy", { clone: false });
-  cy.write(files);
-  expect((await cy.check({ strict: true })).ok).toBe(false);
-  await cy.commit();
-  expect(await contradictions(cy)).toHaveLength(1);
+test("facts that are written by hand are compared with the others, also before a commit", async () => {
+  const ana = await (await world()).member("Ana", { clone: false });
+  ana.write({ "facts/a.md": "The API port is 1\n", "facts/b.md": "The API port is 2\n" });
+  expect((await ana.check({ strict: true })).ok).toBe(false);
+  await ana.commit();
+  expect(await contradictions(ana)).toHaveLength(1);
 });
 
 test("two clones that find the same one in a plain git commit settle", async () => {
-  const { ana, ben, plain } = await team({ "auth.md": RS });
-  await plain.commit({ "security.md": HS });
+  const { ana, ben, plain } = await team({ "facts/auth.md": "Auth uses JWT with RS256\n" });
+  await plain.commit({ "facts/security.md": "Auth uses HMAC with HS256\n" });
   for (const one of [ana, ben]) await one.pull();
   for (const one of [ana, ben, ana]) expect((await one.sync()).attention).toBe(false);
   const tip = await plain.tip();
@@ -132,52 +137,23 @@ test("a damaged flag is rejected like other metadata", async () => {
 });
 
 test("personal notes and the index lines that stay home take no part", async () => {
-  const { ana, fs } = await team({ "auth.md": RS });
+  const { ana, ben } = await team({ "other.md": "Lunch is at noon.\n" });
+  await ben.share({ "auth.md": RS });
   await ana.share({
     "private.md": `---\ntype: user\n---\n${HS}`,
     "MEMORY.md": "- Auth uses HMAC with HS256 [me](private.md)\n- Tea is at four\n",
   });
-  await ana.share({ "more.md": "Lunch is at noon.\n" });
-  expect((await ana.check({ scan: true })).problems).toEqual([]);
-  await ana.share({ "long.md": `Tea is at four.${"\n".repeat(200_000)}` });
-  await ana.share({ "last.md": "Lunch is in the park.\n" });
-  const index = fs.readFileSync("/ana/.tmem/statements/passages", "latin1");
-  expect(index).toContain("auth.md");
-  expect(index).not.toContain("private");
-});
-
-test("the index survives compaction, damage and loss", async () => {
-  const { ana, fs } = await team({ "auth.md": RS });
-  const many = Array.from({ length: 250 }, (_, i) => [`n/${i}.md`, `Service ${i} runs on port ${1000 + i}.\n`]);
-  await ana.share(Object.fromEntries(many));
-  const accidents = [
-    () => {},
-    () => {},
-    () => fs.writeFileSync("/ana/.tmem/statements/passages", "junk"),
-    () => fs.rmSync("/ana/.tmem/statements", { recursive: true }),
-  ];
-  for (const [i, accident] of accidents.entries()) {
-    accident();
-    ana.write({ [`new${i}.md`]: `Service ${i + 7} runs on port 9.\n` });
-    await (await Workspace.open("/ana", ana.options)).commit();
-    expect(await contradictions(ana)).toHaveLength(i + 1);
-  }
-});
-
-test("a process that goes on writing still finds old and new statements", async () => {
-  const { ana } = await team({ "old.md": "Service 0 runs on port 1.\n" });
-  for (let i = 1; i <= 4; i++) await ana.documents().write(`${i}.md`, `Service ${i} runs on port 1.\n`);
-  await ana.documents().write("new.md", "Service 0 runs on port 2.\n\nService 4 runs on port 2.\n");
-  expect((await contradictions(ana)).map(({ path }) => path)).toEqual(["4.md", "new.md"]);
+  expect(await contradictions(ana)).toEqual([]);
 });
 
 test.each([
   ["bullets", "\n- "],
   ["one paragraph", " "],
-])("a commit of many look-alike %s makes a few comparisons for each, and finds the rival", async (_, between) => {
+])("a merge of many look-alike %s makes a few comparisons for each, and finds the rival", async (_, between) => {
   const lines = (from: number) =>
     Array.from({ length: 400 }, (_, i) => `Service svc${from + i}x listens on port 80.`).join(between);
-  const { ana } = await team({ "old.md": `- ${lines(0)}\n` });
+  const { ana, ben } = await team({ "other.md": "Lunch is at noon.\n" });
+  await ben.share({ "old.md": `- ${lines(0)}\n` });
   const clash = vi.spyOn(Statements.prototype, "clash");
   onTestFinished(() => clash.mockRestore());
   await ana.share({ "new.md": `- ${lines(400)}${between}Service svc7x listens on port 81.\n` });
@@ -185,17 +161,16 @@ test.each([
   expect(await contradictions(ana)).toMatchObject([{ reason: "81 against 80" }]);
 });
 
-test("a field that keeps getting new values is a pattern, and loses its flag", async () => {
-  const { ana, plain } = await team({ "a.md": "Open bugs: 1\n" });
-  await ana.share({ "b.md": "Open bugs: 2\n" });
-  expect(await contradictions(ana)).toHaveLength(1);
+test("a field that has many values is a pattern, and gets no flag", async () => {
+  const { ana, ben, plain } = await team({ "other.md": "Lunch is at noon.\n" });
+  await ben.share({ "a.md": "Open bugs: 1\n", "b.md": "Open bugs: 2\n" });
   await ana.share({ "c.md": "Open bugs: 3\n" });
-  expect((await ana.check({ scan: true })).problems).toEqual([]);
   expect(Object.keys(await plain.files()).join()).not.toContain("contradictions");
 });
 
 test("the copies of one disagreement are one item, each marked, and kept together", async () => {
-  const { ana } = await team({ "a.md": "The API timeout is 30 s.\n", "b.md": "The API timeout is 30 seconds\n" });
+  const { ana, ben } = await team();
+  await ben.share({ "a.md": "The API timeout is 30 s.\n", "b.md": "The API timeout is 30 seconds\n" });
   const { warnings } = await ana.share({ "c.md": "The API timeout is 90 s.\n", "d.md": "API timeout is 90 s\n" });
   const found = await contradictions(ana);
   expect([found.length, warnings.length]).toEqual([1, 1]);
@@ -204,18 +179,18 @@ test("the copies of one disagreement are one item, each marked, and kept togethe
   expect((await ana.check({ scan: true })).problems).toEqual([]);
 });
 
-test("a recorded flag stands only if today's rules would raise it", async () => {
+test("a flag between notes that an earlier version raised on their words alone does not stand", async () => {
   const texts = {
-    "a.md": "[Deploy](b.md) — on Tuesdays",
-    "b.md": "[Deploy](b.md) — on Fridays",
-    "c.md": "The API port is 1",
-    "d.md": "The API port is 2",
+    "a.md": "The API port is 1",
+    "b.md": "The API port is 2",
+    "facts/c.md": "The API timeout is 30 s",
+    "facts/d.md": "The API timeout is 90 s",
   };
   const { ana, plain } = await team();
   const files = { ...texts };
   for (const pair of [
     ["a.md", "b.md"],
-    ["c.md", "d.md"],
+    ["facts/c.md", "facts/d.md"],
   ]) {
     const [a, b] = pair.map((path) => ({ path, hash: deriveId(texts[path]) }));
     for (const hash of pair.map((path) => deriveId(path)))
@@ -223,7 +198,7 @@ test("a recorded flag stands only if today's rules would raise it", async () => 
   }
   await plain.commit(files, { message: "Flag\n\nTmem-Op: commit" });
   await ana.pull();
-  expect(await contradictions(ana)).toMatchObject([{ path: "c.md" }]);
+  expect(await contradictions(ana)).toMatchObject([{ path: "facts/c.md" }]);
 });
 
 test.each([
@@ -231,13 +206,15 @@ test.each([
   ["facts", 1, 1],
   ["off", 0, 0],
 ])("with contradictions = %s, %d are flagged", async (scope, flagged, shown) => {
-  const { ana, ben } = await team({ "auth.md": RS });
+  const { ana, ben } = await team();
   await ana.setSetting("contradictions", scope);
+  await ben.share({ "auth.md": RS });
   await add(ana, "The API port is 1", "The API port is 2");
   await ana.share({ "security.md": HS });
   await ben.sync();
   expect(await contradictions(ben)).toHaveLength(flagged);
-  await ben.share({ "security.md": null, "other.md": "- Auth uses HMAC with HS512\n" });
+  await ana.share({ "tea.md": "Tea time is 4 pm.\n" });
+  await ben.share({ "security.md": null, "other.md": "Tea time is 5 pm.\n" });
   await ana.sync();
-  expect((await ana.check({ scan: true })).problems).toHaveLength(shown);
+  expect((await ana.check()).problems).toHaveLength(shown);
 });

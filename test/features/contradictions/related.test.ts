@@ -34,9 +34,10 @@ test("a replaced line, a rename and a conflict that the reply lists bring no hin
   expect((await ana.documents().edit("api.md", "30", "60")).related).toBeUndefined();
   await add(ana, NEW);
   expect((await ana.documents().rename("api.md", "web.md")).related).toBeUndefined();
-  const { conflicts, related = [] } = await add(ana, "The API timeout is 5 s");
-  expect(conflicts.map(({ existing_id }) => existing_id)).toContain("web.md:3");
-  expect(related.map(({ id }) => id)).not.toContain("web.md:3");
+  const [old] = (await add(ana, "The API timeout is 7 s")).ids;
+  const { conflicts, related } = await add(ana, "The API timeout is 5 s");
+  expect(conflicts.map(({ existing_id }) => existing_id)).toContain(old);
+  expect(related.map(({ id }) => id)).not.toContain(old);
 });
 
 test("the list has three for each statement, and ten in all", async () => {

@@ -4,7 +4,7 @@ import type { Env, FileSystem } from "../../../core/host.js";
 import type { Settings } from "../../../core/types.generated.js";
 import { type Embedding, embeddingOf } from "../../../model/fact/embedding.js";
 import { deriveId } from "../../../model/objects.js";
-import { type Vector, vectorProblem } from "../../contradictions/detect/index.js";
+import { type Vector, vectorProblem } from "../../../statements/index.js";
 import { endpointModel } from "./endpoint.js";
 import { DEFAULT_MODEL, localModel } from "./local.js";
 import { type Model, progressBar, SWITCH_OFF } from "./model.js";

@@ -1,4 +1,4 @@
-import { keysOf } from "../../../../src/features/contradictions/detect/index.js";
+import { keysOf } from "../../src/statements/index.js";
 
 /** A different made-up word for each number. */
 const word = (n: number) => `z${[...String(n)].map((digit) => "bcdfghjklm"[Number(digit)]).join("a")}o`;

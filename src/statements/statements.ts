@@ -1,5 +1,5 @@
-import { isCode, type MarkdownLine, readLines, withoutMarker } from "../../../markdown/blocks.js";
-import { withoutBom } from "../../../markdown/lines.js";
+import { isCode, type MarkdownLine, readLines, withoutMarker } from "../markdown/blocks.js";
+import { withoutBom } from "../markdown/lines.js";
 
 export interface Statement {
   readonly text: string;

@@ -1,14 +1,14 @@
-import { Buckets } from "../../core/buckets.js";
-import { textOf } from "../../core/encoding.js";
-import type { ContradictionMark, Settings, StatementPlace } from "../../core/types.generated.js";
-import type { Reader } from "../../engine/reader.js";
-import { type Flag, flagOf, idOf, isAccepted } from "../../metadata/contradictions.js";
-import { isExpired } from "../../model/fact/fact.js";
-import type { ObjectId, Objects } from "../../model/objects.js";
-import type { Tree } from "../../model/tree.js";
-import { isMarkdown } from "../../model/tree-diff.js";
-import type { Zones } from "./detect/index.js";
-import { areFacts, disagreementOf, isPattern } from "./patterns.js";
+import { Buckets } from "../core/buckets.js";
+import { textOf } from "../core/encoding.js";
+import type { ContradictionMark, Settings, StatementPlace } from "../core/types.generated.js";
+import { type Flag, flagOf, idOf, isAccepted } from "../metadata/contradictions.js";
+import { split } from "../model/fact/fields.js";
+import { isFactPath } from "../model/fact/paths.js";
+import { lifetimeOf, whyRetired } from "../model/lifetime.js";
+import type { Tree } from "../model/tree.js";
+import { isMarkdown } from "../model/tree-diff.js";
+import type { Zones } from "./index.js";
+import { disagreementOf } from "./patterns.js";
 import { clashOf, hashOf, type Unit, unitsOf } from "./units.js";
 
 export interface Contradiction {
@@ -25,25 +25,20 @@ export function flagFor(a: Pick<Unit, "path" | "text">, b: Pick<Unit, "path" | "
   return flagOf({ path: a.path, hash: hashOf(a) }, { path: b.path, hash: hashOf(b) }, distance);
 }
 
-/** By an operation's objects. A write looks at each version several times, and a large one takes long to read. */
-const parsed = new WeakMap<Objects, Map<string, Unit[]>>();
-
-export function storedUnits(objects: Objects, path: string, blob: ObjectId, bytes?: Buffer): Unit[] {
-  const known = parsed.get(objects) ?? new Map<string, Unit[]>();
-  const units = known.get(blob + path) ?? unitsOf(path, textOf(bytes ?? objects.blob(blob)));
-  parsed.set(objects, known.set(blob + path, units));
-  return units;
-}
-
 /** The statements of a tree, each entry read once. */
 export class Statements {
-  private readonly units = new Map<string, Unit[]>();
+  private readonly units = new Map<string, { units: Unit[]; isRetired: boolean }>();
   private readonly hashed = new Map<string, Buckets<string, Unit>>();
 
   constructor(
     readonly tree: Tree,
     private readonly now: () => number,
     readonly scope: Settings["contradictions"] = "all",
+    /** For a reader whose texts are not all those of the tree. */
+    private readonly textAt = (path: string): string | undefined => {
+      const blob = tree.version(path);
+      return blob ? textOf(tree.objects.blob(blob)) : undefined;
+    },
   ) {}
 
   /** Whether the `contradictions` setting lets it take part in one. */
@@ -53,23 +48,29 @@ export class Statements {
     return this.covers(a) && this.covers(b) ? clashOf(a, b, (path) => this.at(path), zones) : null;
   }
 
-  /** Those of expired facts too. */
+  /** Those of a retired note too. */
   at(path: string): Unit[] {
-    let units = this.units.get(path);
-    if (!units) {
-      const blob = isMarkdown(path) ? this.tree.version(path) : null;
-      units = blob ? storedUnits(this.tree.objects, path, blob) : [];
-      this.units.set(path, units);
-    }
-    return units;
+    return this.read(path).units;
   }
 
   active(path: string): Unit[] {
-    const units = this.at(path);
-    return units[0]?.fact ? units.filter(this.isActive) : units;
+    return this.read(path).isRetired ? [] : this.at(path);
   }
 
-  private readonly isActive = ({ fact }: Unit): boolean => !fact || !isExpired(fact, this.now);
+  private readonly isActive = ({ path }: Unit): boolean => !this.read(path).isRetired;
+
+  private read(path: string): { units: Unit[]; isRetired: boolean } {
+    let known = this.units.get(path);
+    if (!known) {
+      const text = (isMarkdown(path) && this.textAt(path)) || "";
+      const lifetime = lifetimeOf(split(text));
+      const isRetired =
+        Boolean(lifetime.retired || lifetime.expiresAt) && whyRetired(lifetime, this.now()) !== undefined;
+      known = { units: unitsOf(path, text), isRetired };
+      this.units.set(path, known);
+    }
+    return known;
+  }
 
   find({ path, hash }: StatementPlace): readonly Unit[] {
     let byHash = this.hashed.get(path);
@@ -81,22 +82,18 @@ export class Statements {
     return [...byHash.near([hash])].reverse();
   }
 
-  /** The flags whose two texts are still there, in force, at odds, not accepted and no pattern. Each once, in a fixed order. */
+  /** The flags whose two texts are still there, in force, at odds and not accepted. Each once, in a fixed order. */
   standing(flags: Flag[]): Contradiction[] {
     const unique = new Map(flags.map((flag) => [idOf(flag), flag]));
     const found = [...unique].flatMap(([id, flag]) => this.judge(id, flag) ?? []);
-    const rivals = new Buckets<Unit, Unit>();
-    for (const { sides } of found) for (const [i, side] of sides.entries()) rivals.add([side], sides[1 - i] as Unit);
-    const inPattern = new Set(
-      [...new Set(found.flatMap(({ sides }) => sides))].filter((side) => isPattern(side, rivals.get(side))),
-    );
-    const disputes = found.filter(({ sides }) => areFacts(...sides) || !sides.some((side) => inPattern.has(side)));
     const place = ({ sides: [a], id }: Contradiction): string => `${a.path}\0${String(a.line).padStart(9)}${id}`;
-    return disputes.sort((a, b) => (place(a) < place(b) ? -1 : 1));
+    return found.sort((a, b) => (place(a) < place(b) ? -1 : 1));
   }
 
   private judge(id: string, flag: Flag): Contradiction | null {
-    if (isAccepted(this.tree, flag)) return null;
+    // Earlier versions flagged notes on their words alone.
+    const hasEvidence = flag.met || (isFactPath(flag.a.path) && isFactPath(flag.b.path));
+    if (!hasEvidence || isAccepted(this.tree, flag)) return null;
     for (const a of this.find(flag.a).filter(this.isActive)) {
       for (const b of this.find(flag.b).filter(this.isActive)) {
         const sides: [Unit, Unit] = a.path === b.path && b.line < a.line ? [b, a] : [a, b];
@@ -108,8 +105,11 @@ export class Statements {
   }
 }
 
-export function statementsOf({ context, settings }: Reader, tree: Tree, now = () => context.now()): Statements {
-  return new Statements(tree, now, settings.contradictions);
+export function statementsOf(
+  { context, settings }: { context: { now(): number }; settings: Settings },
+  tree: Tree,
+): Statements {
+  return new Statements(tree, () => context.now(), settings.contradictions);
 }
 
 /** The first of the copies of each disagreement. */

@@ -1,7 +1,7 @@
-import { distanceBetween } from "../../model/fact/embedding.js";
-import { type Fact, parseFact } from "../../model/fact/fact.js";
-import { isFactPath } from "../../model/fact/paths.js";
-import { deriveId } from "../../model/objects.js";
+import { distanceBetween } from "../model/fact/embedding.js";
+import { type Fact, parseFact } from "../model/fact/fact.js";
+import { isFactPath } from "../model/fact/paths.js";
+import { deriveId } from "../model/objects.js";
 import {
   contradicts,
   DEFAULT_ZONES,
@@ -12,7 +12,7 @@ import {
   statementsOf,
   type Verdict,
   type Zones,
-} from "./detect/index.js";
+} from "./index.js";
 
 /** One side of a contradiction: a whole fact, or a statement of another entry. */
 export interface Unit extends Statement {

@@ -1,4 +1,4 @@
-export { cosineDistance, type Vector, vectorProblem } from "../../../model/fact/vectors.js";
+export { cosineDistance, type Vector, vectorProblem } from "../model/fact/vectors.js";
 export { compareTexts, type Verdict } from "./compare.js";
 export { contradicts, type Entries } from "./contradicts.js";
 export { keysOf } from "./keys.js";

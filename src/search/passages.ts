@@ -1,13 +1,15 @@
-import { isTableDelimiter, type LineKind, readLines } from "../../markdown/blocks.js";
-import { withoutEnd } from "../../markdown/lines.js";
+import { isTableDelimiter, type LineKind, readLines } from "../markdown/blocks.js";
+import { withoutEnd } from "../markdown/lines.js";
 
 export interface Passage {
   /** Under its heading, so that it can be read alone. */
   text: string;
   /** Where its own text starts, from 1. */
   line: number;
-  /** The headings further up. */
-  outline: string;
+  /** More words that it is found by: the headings further up, or a fact's tags. */
+  setting: string;
+  /** A line of a header or of an index, which tells where an answer is rather than giving it. */
+  isSummary?: boolean;
 }
 
 /** A paragraph, a table, a code block, a heading, or a top-level bullet with what is nested in it. */
@@ -65,10 +67,9 @@ function introductionOf(group: Block[], block: Block): string[] {
   return lines.filter((line) => line.length < LONGEST / 4);
 }
 
-/** The passages of a note, and its first heading. */
-export function passagesOf(file: string): { passages: Passage[]; title: string } {
-  const lines = readLines(file);
-  const groups = groupsOf(blocksOf(lines));
+/** The passages of a note below its `head`, and its first heading. */
+export function splitPassages(file: string, head: string): { passages: Passage[]; title: string } {
+  const groups = groupsOf(blocksOf(readLines(file, head)));
   const passages: Passage[] = [];
   let headings: Block[] = [];
   const textOf = (heading: Block | undefined): string => heading?.lines[0]?.trim().slice(0, LONGEST / 4) ?? "";
@@ -79,10 +80,10 @@ export function passagesOf(file: string): { passages: Passage[]; title: string }
       // A heading with nothing under it may be the whole statement.
       const next = groups[i + 1]?.[0];
       if (!next || (next.kind === "heading" && next.level <= first.level))
-        passages.push({ text: first.lines.join(""), line: first.line, outline: "" });
+        passages.push({ text: first.lines.join(""), line: first.line, setting: "" });
       continue;
     }
-    const outline = headings.slice(1, -1).map(textOf).join(" ");
+    const setting = headings.slice(1, -1).map(textOf).join(" ");
     let [part, size]: [Passage | undefined, number] = [undefined, 0];
     for (const block of group) {
       for (const [at, line] of block.lines.entries()) {
@@ -90,7 +91,7 @@ export function passagesOf(file: string): { passages: Passage[]; title: string }
           const above: string[] = [textOf(headings.at(-1)), ...(part ? introductionOf(group, block) : [])].filter(
             (one) => one !== line,
           );
-          [part, size] = [{ text: above.join("\n"), line: block.line + at, outline }, 0];
+          [part, size] = [{ text: above.join("\n"), line: block.line + at, setting }, 0];
           passages.push(part);
         }
         part.text += `\n${line}`;

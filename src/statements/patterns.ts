@@ -1,5 +1,5 @@
 // What only several statements together show: that they are a series, or copies of one disagreement.
-import { assertionOf } from "./detect/assertion.js";
+import { assertionOf } from "./assertion.js";
 import type { Unit } from "./units.js";
 
 /** Equal for two spellings of one claim. */

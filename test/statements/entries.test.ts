@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { contradicts, statementsOf } from "../../../../src/features/contradictions/detect/index.js";
+import { contradicts, statementsOf } from "../../src/statements/index.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { COMPATIBLE, CONFLICTS } from "./examples.js";
 

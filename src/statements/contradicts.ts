@@ -1,4 +1,4 @@
-import { Buckets } from "../../../core/buckets.js";
+import { Buckets } from "../core/buckets.js";
 import { assertionOf, headingsOf, type Placed } from "./assertion.js";
 import { type Claim, hasSubject, type Term } from "./claim.js";
 import { type Clash, findClash } from "./conflict.js";

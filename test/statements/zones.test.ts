@@ -1,11 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  compareTexts,
-  cosineDistance,
-  judge,
-  vectorProblem,
-} from "../../../../src/features/contradictions/detect/index.js";
+import { compareTexts, cosineDistance, judge, vectorProblem } from "../../src/statements/index.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { CHANGED_DETAILS, LIKELY_CONFLICTS } from "./examples.js";
 
