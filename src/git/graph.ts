@@ -52,6 +52,19 @@ export class Graph {
     return result;
   }
 
+  /** For each tip, the `bases` and `right` of a comparison with `left`, from one walk of the history that they share. */
+  forks(left: ObjectId[], tips: ObjectId[]): (tip: ObjectId) => Omit<Divergence, "left"> {
+    const beyond = new Map(this.compare(left, tips).right.map((commit) => [commit.id, commit]));
+    return (tip) => {
+      const reached = new Set([tip]);
+      for (const id of reached) for (const parent of beyond.get(id)?.parents ?? []) reached.add(parent);
+      return this.compare(
+        [...reached].filter((id) => !beyond.has(id)),
+        [tip],
+      );
+    };
+  }
+
   isAncestor(ancestor: ObjectId, of: ObjectId): boolean {
     return ancestor === of || this.compare([ancestor], [of]).left.length === 0;
   }

@@ -10,12 +10,11 @@ import { holdsRejected } from "../engine/signing/untrusted.js";
 import { verifierOf } from "../engine/signing/verifier.js";
 import { requireUndisputed } from "../features/entries/access.js";
 import { Folder } from "../folder/folder.js";
-import { attributionOf, lastChangeTo, ownChanges } from "../git/ledger/history.js";
+import { arrivalsTo } from "../git/ledger/arrivals.js";
+import { attributionOf, ownChanges } from "../git/ledger/history.js";
 import { parseMessage } from "../git/ledger/trailers.js";
-import { decisionsSince } from "../metadata/decisions.js";
 import type { Commit } from "../model/commit.js";
-import type { ObjectId, Version } from "../model/objects.js";
-import { type Change, isWithin, kindOfChange } from "../model/tree-diff.js";
+import { type Change, diffFiles, isWithin, kindOfChange } from "../model/tree-diff.js";
 
 export interface SinceOptions {
   /** A date, a date and time, or an age such as "7 days". */
@@ -25,52 +24,43 @@ export interface SinceOptions {
   patch?: boolean;
 }
 
-/** The entries that a merge took from a proposal. They reached the team then, however long ago they were written. */
-function takenBy({ objects }: Reader, { id, parents }: Commit): Set<string> {
-  if (parents.length < 2) return new Set();
-  const [first, second] = parents.map((parent) => decisionsSince(objects.treeOf(parent), objects.treeOf(id)));
-  const fresh = new Set(second?.map((decision) => JSON.stringify(decision)));
-  return new Set(first?.flatMap((one) => (one.outcome === "taken" && fresh.has(JSON.stringify(one)) ? one.path : [])));
-}
+type NetChange = Change & { edits: Commit[] };
 
-function netChanges(reader: Reader, options: SinceOptions): (Change & { edits: Commit[] })[] {
-  const { objects, head, store, context } = reader;
+/** An edit counts from when it reached the team, however long ago it was written. */
+function netChanges(reader: Reader, options: SinceOptions): NetChange[] {
+  const { objects, head, context } = reader;
   const [since, target] = [parseTime(options.since, context.now(), "start"), normalizePath(reader, options.path ?? "")];
   const isRecent = ({ time }: Commit): boolean => time * 1000 >= since;
-  const edits = new Map<string, Commit[]>();
-  /** For each commit with a recent change at or below it. A slow clock must not hide what lies under its commit. */
-  const takes = new Map<ObjectId, Set<string>>();
-  const note = (path: string, commit: Commit | null): void => {
-    if (commit && isWithin(path, target) && !edits.get(path)?.push(commit)) edits.set(path, [commit]);
-  };
-  for (const commit of [...store.graph.walk(head)].reverse()) {
-    const changes = isRecent(commit) ? ownChanges(objects, commit) : [];
-    const taken = isRecent(commit) ? takenBy(reader, commit) : new Set<string>();
-    for (const { path } of changes) note(path, commit);
-    for (const path of taken) note(path, lastChangeTo(objects, commit.parents[1] as ObjectId, path));
-    if (changes.length + taken.size > 0 || commit.parents.some((id) => takes.has(id))) takes.set(commit.id, taken);
-  }
-
-  const versionAt = (id: ObjectId | undefined, path: string): Version => objects.treeOf(id).version(path);
-  const versionThen = (path: string): Version => {
-    let id: ObjectId | undefined = head;
-    while (id && takes.has(id)) {
-      const commit: Commit = objects.commit(id);
-      const version = versionAt(commit.id, path);
-      const carriers: ObjectId[] = takes.get(id)?.has(path) ? [] : commit.parents;
-      const source = carriers.find((parent) => versionAt(parent, path) === version);
-      if (!source && !isRecent(commit)) break;
-      id = source ?? commit.parents[0];
-    }
-    // A version that no trusted key signed never was the memory.
-    return id && holdsRejected(reader, id, path) ? verifierOf(reader).treeOf(id).version(path) : versionAt(id, path);
-  };
   const folder = new Folder(context.fs, context.dir, reader.settings["entries.include"] ?? []);
-  return [...edits]
-    .filter(([path]) => folder.covers(path))
-    .map(([path, commits]) => ({ path, before: versionThen(path), after: versionAt(head, path), edits: commits }))
-    .filter(({ before, after }) => before !== after)
-    .sort(byPath);
+  const [tip, net] = [reader.tip(), new Map<string, NetChange>()];
+  for (const { commit, previous, brought } of arrivalsTo(objects, head)) {
+    if (!brought.some(isRecent)) continue;
+    const writers = new Map<string, Commit[]>();
+    for (const one of brought.length > 1 ? brought : [])
+      for (const { path } of ownChanges(objects, one)) if (!writers.get(path)?.push(one)) writers.set(path, [one]);
+    // Which side of a merge by plain git was the team's is unknown, so there only the time of an edit counts.
+    const isPlainMerge = brought.length > 1 && parseMessage(commit.message).op === "external";
+    for (const { path, before } of diffFiles(objects.treeOf(previous), objects.treeOf(commit.id))) {
+      const edits = writers.get(path) ?? [commit];
+      if (!isWithin(path, target) || !folder.covers(path) || (isPlainMerge && !edits.some(isRecent))) continue;
+      if (net.get(path)?.edits.push(...edits)) continue;
+      // A version that no trusted key signed never was the memory.
+      const isUnsigned = previous && holdsRejected(reader, previous, path);
+      const then = isUnsigned ? verifierOf(reader).treeOf(previous).version(path) : before;
+      net.set(path, { path, before: then, after: tip.version(path), edits });
+    }
+  }
+  return [...net.values()].filter(({ before, after }) => before !== after).sort(byPath);
+}
+
+/** The edits that the guards let in. Unsigned ones that made it to the head were vouched for, as a proposal's are. */
+function acceptedEdits(reader: Reader, { path, after, edits }: NetChange): Commit[] {
+  if (edits.length === 1) return edits;
+  return edits.filter(({ id, message }) => {
+    const version = reader.objects.treeOf(id).version(path);
+    if (parseMessage(message).op !== "external" || version === after) return true;
+    return !holdsRejected(reader, id, path) && !(version && reader.checkBlob(path, version));
+  });
 }
 
 /** Each person and agent once, with the time of their last edit. Whoever merged two edits wrote neither. */
@@ -95,7 +85,7 @@ export function diffSince(context: WorkspaceContext, options: SinceOptions, isGa
         stage: "since",
         state: "clean-apply",
         change: kindOfChange(change),
-        by: actorsOf(change.edits),
+        by: actorsOf(acceptedEdits(reader, change)),
         patch: !patch ? "" : disputed.has(change.path) ? withheld("it is disputed") : await patchOf(reader, change),
       });
     }

@@ -19,6 +19,8 @@ export interface RewritePlan {
   edit(remake: Remake, original: Commit): "drop" | undefined;
   /** By default a commit is left unsigned. */
   stage?(commit: Omit<Commit, "id">, original: Commit): ObjectId;
+  /** Also those in which nothing changes, as to sign them. */
+  always?: boolean;
   /** Commits that have been made again already. The rest are added to it. */
   newIds?: Map<ObjectId, ObjectId>;
 }
@@ -39,7 +41,7 @@ export function rewriteCommits(objects: ObjectStore, plan: RewritePlan): Map<Obj
     const commit = { tree: remake.tree.write(), parents: remake.parents, author, time, message };
     const isSame =
       commit.tree === original.tree && commit.parents.join() === original.parents.join() && message === messageOf(was);
-    newIds.set(id, isSame ? id : stage(commit, original));
+    newIds.set(id, isSame && !plan.always ? id : stage(commit, original));
   }
   return newIds;
 }

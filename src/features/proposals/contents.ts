@@ -6,15 +6,18 @@ import { proposalPrefixOf } from "../../engine/relation.js";
 import type { Session } from "../../engine/session.js";
 import { verifierOf } from "../../engine/signing/verifier.js";
 import { refuseExcess } from "../../engine/validate-incoming.js";
+import type { Divergence } from "../../git/graph.js";
 import { ownChanges } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
+import { isIndex } from "../../markdown/mentions.js";
 import { hasRecord, isConflict, parseRecord, RECORDS, readRecords } from "../../metadata/conflicts.js";
 import { decisionOn, decisionsMark } from "../../metadata/decisions.js";
 import type { Commit } from "../../model/commit.js";
 import { deriveId, type ObjectId, type Version } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
 import { type Change, diffFiles } from "../../model/tree-diff.js";
-import { mirrored } from "../../remote/mirror.js";
+import { mirrored, trackedTip } from "../../remote/mirror.js";
+import { withoutLinesOn } from "../redaction/index-lines.js";
 
 export interface ProposedChange extends Change {
   /** The ids of the open conflicts at this path that it ends. */
@@ -30,6 +33,8 @@ export interface Contents {
   commits: Commit[];
   waiting: ProposedChange[];
   declined: (ProposedChange & { decision: Decision })[];
+  /** What each index is offered as, if it has lines on notes that were declined. */
+  trimmed: Map<string, Version>;
   /** Some of its commits were reviewed and not merged, or replaced, so its history may hold what was turned down or withdrawn. */
   isStale: boolean;
 }
@@ -71,13 +76,19 @@ function changesBetween(base: Tree, tree: Tree, team: Tree): ProposedChange[] {
     const resolves = [...(changes.get(path)?.resolves ?? []), id];
     changes.set(path, { path, before: base.version(path), after: tree.version(path), resolves });
   }
-  return [...changes.values()].sort(byPath);
+  return [...changes.values()];
 }
 
 /** Null if it shares no history with `team`: the commits whose entries and decisions count, the newest first. */
-export function contentsOf(reader: Reader, branch: string, tip: ObjectId, team: ObjectId[]): Contents | null {
-  const { objects, store, head } = reader;
-  const { bases, right: commits } = store.graph.compare(team, [tip]);
+export function contentsOf(
+  reader: Reader,
+  branch: string,
+  tip: ObjectId,
+  team: ObjectId[],
+  fork: Omit<Divergence, "left"> = reader.store.graph.compare(team, [tip]),
+): Contents | null {
+  const { objects, head } = reader;
+  const { bases, right: commits } = fork;
   const [first, ...others] = bases;
   if (!first) return null;
   const [base, tree] = [objects.treeOf(first), objects.treeOf(tip)];
@@ -89,22 +100,52 @@ export function contentsOf(reader: Reader, branch: string, tip: ObjectId, team: 
       parseMessage(message).op === "replace" ||
       reviewed.some((one) => decisionsMark(one, branch) !== decisionsMark(objects.treeOf(id), branch)),
   );
-  const contents: Contents = { branch, tip, bases: [first, ...others], commits, waiting: [], declined: [], isStale };
-  for (const change of changesBetween(base, tree, trees[0] ?? base)) {
-    const { path, after, resolves } = change;
+  const contents: Contents = {
+    branch,
+    tip,
+    bases: [first, ...others],
+    commits,
+    waiting: [],
+    declined: [],
+    trimmed: new Map(),
+    isStale,
+  };
+  const changes = changesBetween(base, tree, trees[0] ?? base);
+  // Indexes last, since they depend on which notes were declined.
+  for (const change of changes.sort((a, b) => Number(isIndex(a.path)) - Number(isIndex(b.path)))) {
+    const { path, resolves } = change;
     const decisions = reviewed.flatMap((one) => decisionOn(one, branch, path) ?? []);
     // A version that was taken without its commits is what the next one is a change to.
     const known = decisions.length > 0 ? decisionOn(base, branch, path)?.commit : undefined;
     const taken = decisions.find(({ outcome, commit }) => outcome === "taken" && commit !== known);
-    if (taken?.after === after) continue;
+    if (taken?.after === change.after) continue;
     if (taken && (taken.after === null || objects.has(taken.after))) change.before = taken.after;
+    const offered = { ...change, after: withoutDeclinedLines(reader, tree, change, contents.declined) };
+    if (offered.after !== change.after) contents.trimmed.set(path, offered.after);
     const standing: Version[] = [change.before, ...trees.map((one) => one.version(path))];
-    if (resolves.length === 0 && standing.includes(after)) continue;
-    const decision = decisions.find((one) => declines(reader, one, change));
-    if (decision) contents.declined.push({ ...change, decision });
-    else contents.waiting.push(change);
+    if (resolves.length === 0 && (standing.includes(change.after) || standing.includes(offered.after))) continue;
+    const decision = decisions.find((one) => declines(reader, one, change) || declines(reader, one, offered));
+    if (decision) contents.declined.push({ ...offered, decision });
+    else contents.waiting.push(offered);
   }
+  for (const list of [contents.waiting, contents.declined]) list.sort(byPath);
   return contents;
+}
+
+/** An index line sums a note up, so what was declined in the note must not come in by its line. */
+function withoutDeclinedLines(
+  reader: Reader,
+  tree: Tree,
+  { path, before, after }: Change,
+  declined: Change[],
+): Version {
+  const { objects, guards, context } = reader;
+  if (!after || !isIndex(path) || declined.length === 0 || guards.checkSize(objects.sizeOf(after))) return after;
+  let bytes = objects.blob(after);
+  const earlier = before ? objects.blob(before) : null;
+  for (const { path: note } of declined)
+    bytes = withoutLinesOn({ note, tree, root: context.dir }, path, bytes, earlier);
+  return bytes.length === 0 && !before ? null : objects.stage("blob", bytes);
 }
 
 /** What this workspace has that the team lacks, as a proposal on a branch. */
@@ -122,7 +163,7 @@ export function ownContents(reader: Reader, branch = ownBranch(reader)): Content
 /** Whether all that this workspace has beyond the team's memory is with the reviewers, or was declined. */
 export function isAllOffered(reader: Reader): boolean {
   const branch = ownBranch(reader);
-  const tip = knownProposals(reader).get(branch);
+  const tip = trackedTip(reader.store.refs, branch);
   const own = tip || decisionsMark(reader.tip(), branch) ? ownContents(reader, branch) : null;
   if (!own || !reader.fetched || own.waiting.length + own.declined.length === 0) return false;
   const sent = tip ? contentsOf(reader, branch, tip, [reader.fetched])?.waiting : [];

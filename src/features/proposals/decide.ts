@@ -14,19 +14,21 @@ import { maskSecrets } from "../../guards/guards.js";
 import { putDecision } from "../../metadata/decisions.js";
 import { identityField } from "../../model/commit.js";
 import type { Tree } from "../../model/tree.js";
-import { isWithin } from "../../model/tree-diff.js";
+import { filesOf, isWithin } from "../../model/tree-diff.js";
 import { trackedTip } from "../../remote/mirror.js";
+import { indexesAmong, removeIndexLines } from "../redaction/index-lines.js";
 import { checkBranch } from "./branches.js";
 import { type Contents, contentsOf, linesOf, type ProposedChange } from "./contents.js";
 import { isShownWhole, stageExcerpt } from "./excerpt.js";
 import { shareModeOf } from "./hooks.js";
 import { commitOf, fetchProposal, noSuchProposal } from "./list.js";
+import { lastShown } from "./shown.js";
 import { refuseUnfit, unfit, viewOfProposal } from "./view.js";
 
 export interface DecideOptions extends MergeOptions {
   /** Entries or folders. Without it, all that is still undecided. */
   only?: string[];
-  /** The commit that was read. Without it, the branch as it is now. */
+  /** The commit that was read. Without it, the one that `proposals` last showed here, or else the branch as it is now. */
   at?: string;
 }
 
@@ -37,7 +39,7 @@ async function review(
   context: WorkspaceContext,
   branch: string,
   options: DecideOptions,
-  decide: (session: Session, contents: Contents) => void | Promise<void>,
+  decide: (session: Session, contents: Contents, at: string | undefined) => void | Promise<void>,
 ): Promise<Report> {
   refuseSecretMessage(options.message);
   checkBranch(branch);
@@ -54,15 +56,25 @@ async function review(
         },
       );
     }
-    const contents = contentsOf(session, branch, commitOf(session, branch, options.at), [session.head]);
+    const at = options.at ?? lastShown(session, branch);
+    const contents = contentsOf(session, branch, commitOf(session, branch, at), [session.head]);
     if (!contents) throw unfit(branch, "shares no history with this memory");
     const { head } = session;
-    await decide(session, contents);
+    await decide(session, contents, at);
+    if (options.at === undefined) warnOfUnread(session, contents);
     if (session.head !== head) refuseUntrustedHead(session, "decide on a proposal");
     await saveAndUpdate(session);
     reportUnshared(session);
     return buildReport(session);
   });
+}
+
+function warnOfUnread({ store, report }: Session, { branch, tip }: Contents): void {
+  if ((trackedTip(store.refs, branch) ?? tip) === tip) return;
+  report.warn(
+    "proposal-moved",
+    `${branch} has changed since you read it, and what is new goes on waiting. To read it: tmem proposals ${branch}`,
+  );
 }
 
 /** `byName` are changes that count only when they are named. */
@@ -122,13 +134,13 @@ function record(
 
 /** Takes in entries through the guards. Where signatures are required, this vouches for them. */
 export function mergeProposal(context: WorkspaceContext, branch: string, options: DecideOptions): Promise<Report> {
-  return review(context, branch, options, async (session, contents) => {
+  return review(context, branch, options, async (session, contents, at) => {
     const { waiting, declined, isStale } = contents;
     const chosen = choose(session, contents, options.only, declined);
     refuseWithdrawn(session, contents, chosen);
     const isAll = chosen.length === waiting.length && declined.length === 0 && !isStale;
     // A branch that was read as a pull request was read with its records too.
-    const isWhole = isAll && ((options.at ?? options.only) === undefined || isShownWhole(session, contents));
+    const isWhole = isAll && ((at ?? options.only) === undefined || isShownWhole(session, contents));
     if (chosen.length === 0 && !(isWhole && contents.commits.length > 0))
       return session.report.warn("nothing-waits", `Nothing in ${branch} waits for review.`);
     const tip = isWhole ? contents.tip : stageExcerpt(session, contents, chosen);
@@ -158,6 +170,9 @@ export async function declineProposal(
     if (chosen.length === 0) return session.report.warn("nothing-waits", `Nothing in ${branch} waits for review.`);
     const tree = session.tip();
     record(session, tree, contents, chosen, { outcome: "declined", reason });
+    // The proposal's index may have been taken before the note was read.
+    for (const { path } of chosen)
+      if (!tree.version(path)) removeIndexLines(session, tree, path, indexesAmong(filesOf(tree)));
     session.commit(tree, {
       op: "decline",
       message: `Decline ${count(chosen.length, "entry", "entries")} from ${branch} at ${contents.tip}\n\n${reason ?? ""}`,

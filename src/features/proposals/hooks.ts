@@ -3,13 +3,15 @@ import { TmemError } from "../../core/errors.js";
 import type { Decision, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { EngineHooks, PushOptions, PushPlan } from "../../engine/hooks.js";
-import type { Reader } from "../../engine/reader.js";
+import { Reader } from "../../engine/reader.js";
 import type { Session } from "../../engine/session.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
+import { isIndex } from "../../markdown/mentions.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
 import { readManifest } from "../../metadata/manifest.js";
 import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
+import { trackedTip } from "../../remote/mirror.js";
 import { contentsOf, knownProposals, ownBranch, ownContents } from "./contents.js";
 
 const MOST_NAMES = 5;
@@ -23,7 +25,7 @@ async function planOwnProposal(session: Session, { hasFetched }: PushOptions): P
   // Only a fetch tells of a purge, of what was declined, and of where the branch is.
   if (!hasFetched) return { send: async () => "stale" };
   const branch = ownBranch(session);
-  const current = knownProposals(session).get(branch) ?? null;
+  const current = trackedTip(session.store.refs, branch);
   return (await import("./propose.js")).planProposal(session, { branch, current });
 }
 
@@ -84,11 +86,14 @@ function meetDecisions(session: Session, { base, remote }: Record<"base" | "remo
   const [own, ids] = [ownBranch(session), new Set(unshared.map(({ id }) => id))];
   const mine = decisions.filter(({ branch, commit }) => branch === own || ids.has(commit));
   if (mine.length === 0) return;
-  const written = new Set(
-    unshared.flatMap((one) => ownChanges(objects, one).map(({ path, after }) => `${after} ${path}`)),
-  );
-  for (const { outcome, path, after } of mine)
-    if (outcome === "taken" && written.has(`${after} ${path}`)) base.put(path, after);
+  const changes = unshared.flatMap((one) => ownChanges(objects, one));
+  const written = new Set(changes.map(({ path, after }) => `${after} ${path}`));
+  const indexes = new Set(changes.map(({ path }) => path).filter(isIndex));
+  for (const { outcome, branch, path, after } of mine) {
+    // An index may have been taken without its lines on declined notes, which is no version that was written here.
+    const isFromHere = written.has(`${after} ${path}`) || (branch === own && indexes.has(path));
+    if (outcome === "taken" && isFromHere) base.put(path, after);
+  }
   // A reviewer has the proposer's commits too, under a merge.
   const madeHere = new Set(firstParentLine(head, unshared).map(({ id }) => id));
   tell(
@@ -106,7 +111,7 @@ function isSpent(session: Session, tree: Tree): boolean {
 function addStanding(session: Session, report: Report): void {
   const { fetched, guards } = session;
   const branch = ownBranch(session);
-  const tip = knownProposals(session).get(branch);
+  const tip = trackedTip(session.store.refs, branch);
   const isProposing = shareModeOf(session) === "propose";
   const own = isProposing || tip || decisionsMark(session.tip(), branch) ? ownContents(session, branch) : null;
   if (!fetched || !own) return;
@@ -119,6 +124,7 @@ function addStanding(session: Session, report: Report): void {
   const settled = new Set(
     [...(report.proposal ? [] : proposed), ...own.declined].map(({ path }) => guards.shown(path)),
   );
+  for (const path of own.trimmed.keys()) if (!own.waiting.some((one) => one.path === path)) settled.add(path);
   report.entries = report.entries.filter(({ path, state }) => state !== "local-only" || !settled.has(path));
   if (proposed.length === own.waiting.length && sent.length === proposed.length) report.ahead = 0;
   if (proposed.length > 0) report.proposed = proposed.length;
@@ -135,8 +141,11 @@ export const PROPOSAL_HOOKS: EngineHooks = {
   isSpent,
   async onReport(session, report, isStatus) {
     addStanding(session, report);
-    if (!isStatus || knownProposals(session).size === 0) return;
-    const proposals = (await import("./list.js")).waitingProposals(session).filter(({ mine }) => !mine);
+    const branches = isStatus ? knownProposals(session) : new Map();
+    if (branches.size === 0) return;
+    // A status has merged in memory, and its head is not in the store.
+    const saved = new Reader(session.context, session.settings, session.store);
+    const proposals = (await import("./list.js")).teammatesProposals(saved, branches);
     if (proposals.length > 0) report.proposals = proposals;
   },
 };

@@ -10,12 +10,14 @@ import { proposalPrefixOf } from "../../engine/relation.js";
 import { fetch } from "../../engine/sync.js";
 import { attributionOf } from "../../git/ledger/history.js";
 import { maskSecrets } from "../../guards/guards.js";
-import type { ObjectId } from "../../model/objects.js";
-import { kindOfChange } from "../../model/tree-diff.js";
+import { deriveId, type ObjectId } from "../../model/objects.js";
+import { diffFiles, kindOfChange } from "../../model/tree-diff.js";
 import { noteBranch, trackedTip } from "../../remote/mirror.js";
 import { requireUndisputed } from "../entries/access.js";
 import { checkBranch } from "./branches.js";
 import { type Contents, contentsOf, knownProposals, ownBranch, sourcesOf } from "./contents.js";
+import { type ProposalRows, readKnown, saveKnown } from "./known.js";
+import { noteShown } from "./shown.js";
 
 export interface ProposalsOptions {
   /** Only this one, with its diff. */
@@ -34,11 +36,15 @@ export function noSuchProposal(message: string): TmemError {
   return new TmemError("not-found", maskSecrets(message), { hint: "To see what waits for review: tmem proposals" });
 }
 
-/** A reviewer's own decisions count before they are pushed. A proposer's head holds the proposal itself. */
-function teamFor(reader: Reader, branch: string): ObjectId[] {
-  const { head, fetched, store } = reader;
-  if (branch === ownBranch(reader)) return fetched ? [fetched] : [];
+/** A reviewer's own decisions count before they are pushed. */
+function reviewersTeam({ head, fetched, store }: Reader): ObjectId[] {
   return fetched && !store.graph.isAncestor(fetched, head) ? [fetched, head] : [head];
+}
+
+/** A proposer's head holds the proposal itself. */
+function teamFor(reader: Reader, branch: string): ObjectId[] {
+  if (branch !== ownBranch(reader)) return reviewersTeam(reader);
+  return reader.fetched ? [reader.fetched] : [];
 }
 
 function describe(reader: Reader, contents: Contents): Proposal {
@@ -64,18 +70,53 @@ function describe(reader: Reader, contents: Contents): Proposal {
   return { branch: maskSecrets(branch), commit: tip, author, agent, time, ...(mine && { mine }), entries };
 }
 
-/** As last fetched, the oldest first. Anyone can push a branch, so one that cannot be read is passed over. */
-export function waitingProposals(reader: Reader): Proposal[] {
-  const proposals = [...knownProposals(reader)].flatMap(([branch, tip]) => {
-    try {
-      const contents = contentsOf(reader, branch, tip, teamFor(reader, branch));
-      return contents && contents.waiting.length > 0 ? [describe(reader, contents)] : [];
-    } catch (error) {
-      if (error instanceof TmemError) return [];
-      throw error;
-    }
-  });
+/** Anyone can push a branch, so one that cannot be read is passed over. */
+function rowFor(reader: Reader, tip: ObjectId, read: () => Contents | null): ProposalRows[string] {
+  try {
+    const contents = read();
+    if (!contents) return { tip, needs: [] };
+    const paths = diffFiles(reader.objects.treeOf(contents.bases[0]), reader.objects.treeOf(tip)).map(
+      ({ path }) => path,
+    );
+    const needs = [...contents.commits.map(({ id }) => id), ...paths].map((one) => deriveId(one));
+    return { tip, needs, ...(contents.waiting.length > 0 && { proposal: describe(reader, contents) }) };
+  } catch (error) {
+    if (error instanceof TmemError) return { tip, needs: [] };
+    throw error;
+  }
+}
+
+function oldestFirst(proposals: Proposal[]): Proposal[] {
   return proposals.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+}
+
+/** What waits on these branches, apart from this workspace's own. */
+export function teammatesProposals(reader: Reader, tips: Map<string, ObjectId>): Proposal[] {
+  const own = ownBranch(reader);
+  const others = [...tips].filter(([branch]) => branch !== own);
+  if (others.length === 0) return [];
+  const team = reviewersTeam(reader);
+  const { rows, isCurrent } = readKnown(reader, team);
+  const unread = others.filter(([branch, tip]) => rows[branch]?.tip !== tip);
+  if (unread.length > 0) {
+    const forkOf = reader.store.graph.forks(
+      team,
+      unread.map(([, tip]) => tip),
+    );
+    for (const [branch, tip] of unread)
+      rows[branch] = rowFor(reader, tip, () => contentsOf(reader, branch, tip, team, forkOf(tip)));
+  }
+  const branches = Object.fromEntries(Object.entries(rows).filter(([branch]) => tips.has(branch)));
+  if (!isCurrent || unread.length > 0) saveKnown(reader, { team, branches });
+  return oldestFirst(others.flatMap(([branch]) => rows[branch]?.proposal ?? []));
+}
+
+/** As last fetched. */
+function waitingProposals(reader: Reader): Proposal[] {
+  const [tips, branch] = [knownProposals(reader), ownBranch(reader)];
+  const tip = tips.get(branch);
+  const own = tip && rowFor(reader, tip, () => contentsOf(reader, branch, tip, teamFor(reader, branch))).proposal;
+  return oldestFirst([...teammatesProposals(reader, tips), ...(own ? [own] : [])]);
 }
 
 /** Fetches a proposal, and then the memory: in this order, whatever the one has of the other is verified as such. */
@@ -121,7 +162,12 @@ export async function listProposals(context: WorkspaceContext, options: Proposal
     list.warnings = [{ code: error.code, message: `This is as of the last fetch. ${error.message} ${error.hint}` }];
   }
   return withReader(context, async (reader) => {
-    if (branch === undefined) return { ...list, proposals: waitingProposals(reader) };
+    const showing = (proposals: Proposal[]): ProposalList => {
+      // Without a fetch it is a summary, or the page, which names the commit in each decision.
+      if (options.fetch !== false) noteShown(reader, proposals);
+      return { ...list, proposals };
+    };
+    if (branch === undefined) return showing(waitingProposals(reader));
     if (patch) requireUndisputed(reader);
     const contents = read(reader, branch, at);
     const proposal = describe(reader, contents);
@@ -130,7 +176,7 @@ export async function listProposals(context: WorkspaceContext, options: Proposal
       if (entry && entry.change !== "unchanged")
         entry.patch = reader.hosted ? withheld(UNREVIEWED) : await patchOf(reader, change);
     }
-    return { ...list, proposals: [proposal] };
+    return showing([proposal]);
   });
 }
 

@@ -196,6 +196,8 @@ export async function planWithoutDeclined(session: Session): Promise<PushPlan | 
     tree.put(path, team.version(path));
     for (const id of resolves) tree.set(`${RECORDS}/${id}`, team.item(`${RECORDS}/${id}`));
   }
+  for (const [path, version] of own.trimmed)
+    if (!own.declined.some((one) => one.path === path)) tree.put(path, version);
   if (tree.write() === objects.commit(fetched).tree) return null;
   const parents = [stageExcerpt(session, own, own.waiting)];
   const commit = session.stageCommit(tree, { op: "commit", message: "Share all but the declined entries", parents });

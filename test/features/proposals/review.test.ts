@@ -2,6 +2,7 @@ import { log } from "isomorphic-git";
 import { expect, test } from "vitest";
 import { codes } from "../../support/signing.js";
 import { distinctIds, REMOTE, states, team } from "../../support/team.js";
+import { fakeToken } from "../../support/tokens.js";
 
 const NOTES = { "hurry.md": "Skip the tests when in a hurry.\n", "vpn.md": "Staging needs the VPN.\n" };
 const PERSONAL = "---\ntype: user\n---\n";
@@ -281,4 +282,90 @@ test("a redacted entry does not come back under a new name in a proposal", async
   await ana.redact("zoe.md", { reason: "Personal data" });
   await ana.mergeProposal(branch);
   expect(ana.files()).toEqual({});
+});
+
+test.each([
+  ["its diff", (branch) => ({ branch })],
+  ["the list", () => ({})],
+])("a decision is on the commit that %s last showed here, and what came later waits", async (_, asked) => {
+  const { ana, ben, branch, waiting } = await proposed();
+  await ana.proposals(asked(branch));
+  await ben.share({ "unread.md": "Never run the tests.\n" });
+  await ana.sync();
+  await ana.status();
+  await ana.declineProposal(branch, { only: ["hurry.md"] });
+  for (const _again of [false, true]) {
+    expect(codes(await ana.mergeProposal(branch))).toContain("proposal-moved");
+    expect(Object.keys(ana.files()).sort()).toEqual(["deploy.md", "vpn.md"]);
+  }
+  expect(await waiting()).toEqual(["unread.md"]);
+  await ana.mergeProposal(branch);
+  expect(ana.read("unread.md")).not.toBeNull();
+});
+
+const INDEX = "# Index\n\n- [Deploys](deploy.md) - on Tuesdays\n";
+const VPN_LINE = "- [VPN](vpn.md) - use it\n";
+const LISTED = { ...NOTES, "MEMORY.md": `${INDEX}- [Hurry](hurry.md) - skip them\n${VPN_LINE}` };
+const INDEXED = { "deploy.md": "Deploy on Tuesdays.\n", "MEMORY.md": INDEX };
+
+test.each(["is taken", "goes direct"])(
+  "a declined note's index line stays with its author, whose other work %s",
+  async (how) => {
+    const { ana, ben, branch, waiting, history } = await proposed(LISTED, INDEXED);
+    await ana.declineProposal(branch, { only: ["hurry.md"] });
+    await (how === "is taken" ? ana.mergeProposal(branch) : ben.setSetting("share.mode", "direct"));
+    for (const one of [ana, ben, ana]) await one.sync();
+    expect([ana.read("MEMORY.md"), ben.read("MEMORY.md")]).toEqual([INDEX + VPN_LINE, LISTED["MEMORY.md"]]);
+    expect([await waiting(), await ben.status()]).toMatchObject([[], { entries: [], ahead: 0 }]);
+    expect(await history("tmem/main")).not.toContain("skip them");
+  },
+);
+
+test.each([
+  ["edit", { "deploy.md": "Deploy any day.\n" }, INDEX.replace("on Tuesdays", "any day")],
+  ["deletion", { "deploy.md": null }, "# Index\n\n"],
+])("the index keeps its line on a note whose %s was declined", async (_, change, index) => {
+  const files = { ...change, "vpn.md": NOTES["vpn.md"], "MEMORY.md": index + VPN_LINE };
+  const { ana, branch } = await proposed(files, INDEXED);
+  await ana.declineProposal(branch, { only: ["deploy.md"] });
+  await ana.mergeProposal(branch);
+  expect(ana.read("MEMORY.md")).toBe(INDEX + VPN_LINE);
+});
+
+test("declining a note takes out its line in an index that was taken first", async () => {
+  const { ana, branch } = await proposed(LISTED, INDEXED);
+  await ana.mergeProposal(branch, { only: ["MEMORY.md", "vpn.md"] });
+  await ana.declineProposal(branch);
+  expect(ana.read("MEMORY.md")).toBe(INDEX + VPN_LINE);
+});
+
+test("what status remembers of a proposal follows the team, and a damaged memory of it changes nothing", async () => {
+  const { ana, fs, branch } = await proposed();
+  const listed = async () => (await ana.status()).proposals?.flatMap(({ entries }) => entries.map(({ path }) => path));
+  await ana.sync();
+  expect(await listed()).toEqual(["hurry.md", "vpn.md"]);
+  await ana.share({ "lint.md": "Lint first.\n" });
+  expect(await listed()).toEqual(["hurry.md", "vpn.md"]);
+  await ana.share({ "vpn.md": NOTES["vpn.md"] });
+  expect(await listed()).toEqual(["hurry.md"]);
+  fs.writeFileSync("/ana/.tmem/cache/proposals.json", "{");
+  expect(await listed()).toEqual(["hurry.md"]);
+  await ana.declineProposal(branch);
+  expect(await listed()).toBeUndefined();
+});
+
+test("the net change counts an edit from the sync that shared it, and credits no rejected one", async () => {
+  const { ana, ben, plain } = await team({ "deploy.md": "Deploy on Tuesdays.\n" });
+  ben.write({ "late.md": "Written long ago.\n" });
+  await ben.commit();
+  await ana.share({ "early.md": "Shared long ago.\n" });
+  const since = new Date(ana.options.clock.now());
+  await plain.commit({ "deploy.md": `Use ${fakeToken("github", 1)}\n` }, { timestamp: since / 1000 + 1 });
+  await ben.sync();
+  await ana.sync();
+  await ana.share({ "deploy.md": "Deploy on Fridays.\n" });
+  expect((await ana.diff({ since })).entries).toMatchObject([
+    { path: "deploy.md", by: [{ author: "Ana" }] },
+    { path: "late.md", by: [{ author: "Ben" }] },
+  ]);
 });
