@@ -35,6 +35,7 @@ test.each([
   bot.write({ "vpn.md": "Staging needs the new VPN.\n" });
   expect((await stop()).stdout).toMatch(/Ana declined hurry\.md.*We always test/);
   expect((await bot.cli.run("status")).stdout).toMatch(/declined +hurry\.md/);
+  await ana.cli.ok("proposals", branch);
   await ana.cli.ok("merge", branch);
   await ana.cli.ok("sync");
   await ben.cli.ok("sync");
