@@ -32,7 +32,9 @@ export function formatJson(value: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 }
 
-export const FORMAT = 1;
+/** The newest format that this tmem reads. A workspace or a team has it only where an older tmem would do harm. */
+export const FORMAT = 2;
+export const FIRST_FORMAT = 1;
 
 /** Looks at the version alone, before any schema, because a newer format may have changed everything else. */
 export function refuseNewerFormat(json: Buffer, where: string): void {

@@ -1,4 +1,4 @@
-import { FORMAT } from "../core/json.js";
+import { FIRST_FORMAT } from "../core/json.js";
 import { formatMessage } from "../git/ledger/trailers.js";
 import { putJson } from "../metadata/files.js";
 import { DEFAULT_LIMITS, MANIFEST } from "../metadata/manifest.js";
@@ -12,7 +12,7 @@ export function firstCommit(committer: Parameters<typeof stageSigned>[0]): Objec
   const tree = new Tree(store.objects, null);
   // The first push that needs later secret rules raises them.
   const policy = { ...DEFAULT_LIMITS, secretRules: 1 };
-  putJson(tree, MANIFEST, { format: FORMAT, scope: settings.scope, scopeId: context.randomId(), policy });
+  putJson(tree, MANIFEST, { format: FIRST_FORMAT, scope: settings.scope, scopeId: context.randomId(), policy });
   const message = formatMessage({
     message: `Start the memory "${settings.scope}"`,
     op: "init",

@@ -4,15 +4,14 @@ import type { Rejection } from "../core/rejections.js";
 import type { EntryReport } from "../core/types.generated.js";
 import { count } from "../core/words.js";
 import type { Barrier, FolderListing, Reading } from "../folder/folder.js";
-import { LARGEST_ENTRY } from "../folder/replace.js";
 import { changedFiles, missingFiles } from "../folder/scan.js";
 import { STAT_CACHE, StatCache } from "../folder/stat-cache.js";
-import { hashObject, type ObjectId, versionOf } from "../model/objects.js";
-import { type Change, diffFiles, filesOf } from "../model/tree-diff.js";
-import { markedAndIgnored } from "./privacy/ignored-notes.js";
-import { originOf } from "./privacy/kept-notes.js";
+import { hashObject, type ObjectId } from "../model/objects.js";
+import { type Change, filesOf } from "../model/tree-diff.js";
+import { lineInFile } from "./privacy/index-lines.js";
+import { noteLocal, othersAfterHome } from "./privacy/meet.js";
 import { Privacy } from "./privacy/privacy.js";
-import { withdrawNotes } from "./privacy/withdraw.js";
+import { takeBack } from "./privacy/take-back.js";
 import { guardsOf } from "./reader.js";
 import type { Session } from "./session.js";
 import { mentionNewSymlinks } from "./symlinks.js";
@@ -25,8 +24,6 @@ export interface LocalEdit extends Change {
 
 /** A commit with more text than this stores it as it goes, so that memory does not grow with the folder. */
 const MOST_BYTES_HELD = 16 << 20;
-
-const MOST_BYTES_FOR_MARKER = 64 << 10;
 
 const BARRIERS: Record<Barrier, string> = {
   symlink: "is a symlink or behind one, and tmem never follows those. To sync it, put a regular file there.",
@@ -94,8 +91,18 @@ function scanAll(session: Session, folderTree: Map<string, ObjectId>): Scan {
   }
   mentionNewSymlinks(session, listing, [...missing.keys()]);
   function* readings(): Generator<[string, Reading]> {
-    yield* changed;
+    // A file at home stays there even if it says just what the team's does.
+    const kept = new Set(session.keptNotes.paths.filter((path) => session.keptNotes.get(path)));
+    for (const found of changed) {
+      kept.delete(found[0]);
+      yield found;
+    }
     yield* missing;
+    for (const [path, reading] of readPaths(
+      session,
+      [...kept].filter((path) => !missing.has(path)),
+    ))
+      if (reading === null || session.folder.covers(path)) yield [path, reading];
   }
   return { readings: readings(), gone: goneIn(missing) };
 }
@@ -113,70 +120,16 @@ export function readPaths(session: Session, paths: string[]): Map<string, Readin
   return new Map(paths.map((path) => [path, session.folder.read(path, session.guards.policy.entryBytes)]));
 }
 
-/** The team's limit is not for a note that stays home, and a rejection would put its name on the ledger. */
-function readIfAtHome({ folder, folderTree, keptNotes }: Session, path: string): Buffer | undefined {
-  const head = folder.readStart(path, MOST_BYTES_FOR_MARKER);
-  const isAtHome = head && keptNotes.reasonFor(path, textOf(head), folderTree.version(path));
-  const reading = isAtHome && folder.read(path, LARGEST_ENTRY);
-  return Buffer.isBuffer(reading) ? reading : undefined;
-}
-
-/** The part of a file that may be shared; undefined when there is none. Adds a note that is newly at home to `marked`. */
-function shareablePart(
-  session: Session,
-  privacy: Privacy,
-  path: string,
-  raw: Buffer,
-  marked: string[],
-  isWholeScan: boolean,
-): Buffer | undefined {
-  const { keptNotes, folderTree, report } = session;
-  const before = folderTree.version(path);
-  const local = privacy.split(path, raw, before);
-  if (local) report.local.set(path, local);
-  if (local?.personal) {
-    if (keptNotes.remember(path, local.reason, textOf(raw), isWholeScan)) marked.push(path);
-    return undefined;
-  }
-  if (keptNotes.has(path)) keptNotes.release(path, textOf(raw));
-  return local && before === null && textOf(local.shared).trim() === "" ? undefined : (local?.shared ?? raw);
-}
-
-/** A look at some files misses the name that a marked note was moved from. */
-function goneUnpushed({ objects, base, folder, folderTree }: Session): Change[] {
-  return diffFiles(objects.treeOf(base), folderTree)
-    .filter(({ path, after }) => after && folder.covers(path) && folder.read(path, 0) === null)
-    .map(({ path, after }) => ({ path, before: after, after: null }));
-}
-
 /**
  * Finds what changed on disk, in the whole folder or in the `only` readings given, and puts it through the guards. On
- * meeting a note that has just been marked, it first takes that out of the unpushed commits, which moves the head.
+ * meeting a note that has just come home, it first takes that out of the unpushed commits, which moves the head.
  */
 export async function findLocalEdits(session: Session, only?: Map<string, Reading>): Promise<LocalEdit[]> {
-  const { objects, report, folderTree } = session;
-  const marked: string[] = [];
-  const edits = await scanForEdits(session, only, marked);
-  const texts = only ? new Map<string, string>() : markedAndIgnored(session, edits);
-  for (const path of marked) texts.set(path, textOf(report.local.get(path)?.raw as Buffer));
-  if (texts.size === 0) return edits;
-  // To mark a note and move it takes nothing from the team, whose version is written here again.
-  const isOriginal = originOf([...texts.values()]);
-  const isMoved = ({ before, after, bytes }: Change & Partial<LocalEdit>): boolean =>
-    before !== null &&
-    isOriginal(textOf(objects.blob(before))) &&
-    !(after && isOriginal(textOf(bytes ?? objects.blob(after))));
-  const moved = [...edits, ...(only ? goneUnpushed(session) : [])].filter(isMoved);
-  for (const { path, after } of moved) if (after === null) folderTree.put(path, null);
-  const isWithdrawn = withdrawNotes(session, [...texts.keys(), ...moved.map(({ path }) => path)], isMoved);
-  return isWithdrawn || moved.length > 0 ? scanForEdits(session, only, []) : edits;
+  const edits = await scanForEdits(session, only);
+  return takeBack(session, edits, !only) ? scanForEdits(session, only) : edits;
 }
 
-async function scanForEdits(
-  session: Session,
-  only: Map<string, Reading> | undefined,
-  marked: string[],
-): Promise<LocalEdit[]> {
+async function scanForEdits(session: Session, only: Map<string, Reading> | undefined): Promise<LocalEdit[]> {
   const { report, folderTree, keptNotes } = session;
   const { readings, gone }: Scan = only
     ? { readings: only, gone: goneIn(only) }
@@ -191,42 +144,37 @@ async function scanForEdits(
   for (const seen of [report.waiting, report.local]) for (const path of (only ?? seen).keys()) seen.delete(path);
 
   const edits: LocalEdit[] = [];
-  const unchanged = new Set(
-    only ? [] : keptNotes.paths.filter((path) => folderTree.version(path) && session.folder.covers(path)),
-  );
   let held = 0;
-  for (const [path, found] of readings) {
-    const reading = found === "too-large" ? (readIfAtHome(session, path) ?? found) : found;
+  for (const [path, reading] of othersAfterHome(session, readings, !only, MOST_BYTES_HELD)) {
     if (held > MOST_BYTES_HELD && !session.dryRun) {
       await storeEarly(session, edits);
       held = 0;
     }
     const before = folderTree.version(path);
-    unchanged.delete(path);
     if (Buffer.isBuffer(reading)) {
-      // Only a caller's readings can be unchanged.
-      const bytes =
-        only && versionOf(reading) === before
-          ? undefined
-          : shareablePart(session, privacy, path, reading, marked, !only);
-      const after = bytes && hashObject("blob", bytes);
-      if (!bytes || !after || after === before) continue;
+      const local = privacy.split(path, reading, before);
+      noteLocal(session, path, local, !only);
+      if (local?.personal || (local && before === null && textOf(local.shared).trim() === "")) continue;
+      const bytes = local?.shared ?? reading;
+      const after = hashObject("blob", bytes);
+      if (after === before) continue;
       const rejection = guards.check(path, bytes);
-      if (rejection) rejectLocal(session, path, rejection);
+      const line = local && rejection?.line && lineInFile(local, rejection.line);
+      if (rejection) rejectLocal(session, path, line ? { ...rejection, line } : rejection);
       else edits.push({ path, before, after, bytes });
       held += bytes.length;
-    } else if (reading === null && keptNotes.has(path)) {
+    } else if (reading === null && keptNotes.get(path)) {
       // What went was this machine's own copy. The team's version is not deleted, and is written here again.
       folderTree.put(path, null);
-    } else if (reading === null && before !== null) edits.push({ path, before, after: null, bytes: null });
-    else {
+      keptNotes.noteGone(path, !only);
+    } else if (reading === null) {
+      if (before !== null) edits.push({ path, before, after: null, bytes: null });
+    } else {
       const rejection =
         guards.checkName(path) ?? (reading === "too-large" ? guards.checkSize(Number.POSITIVE_INFINITY) : null);
       if (rejection) rejectLocal(session, path, rejection);
-      else if (reading !== null && reading !== "too-large") warnOfBarrier(session, path, reading);
+      else if (reading !== "too-large") warnOfBarrier(session, path, reading);
     }
   }
-  // A file that says just what the team's does has nothing left to keep.
-  for (const path of unchanged) keptNotes.forget(path);
   return edits;
 }

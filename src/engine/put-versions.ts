@@ -20,7 +20,7 @@ export async function putVersions(
       new TmemError("edits-collide", `${name} ${problem}.`, { hint });
     if (followed.has(path)) throw blocked("has an open conflict", `End that first: tmem resolve ${pathWord(name)}`);
     if (report.local.get(path)?.personal)
-      throw blocked("is a personal note, which is not in history", "Move the file first.");
+      throw blocked("stays on this machine, and hides the team's version", "Move the file first.");
     const rejection = version && session.checkBlob(path, version);
     if (rejection)
       throw session.guards.refusal(`That version of ${name}`, rejection, "Pick another from tmem log <path>.");

@@ -4,7 +4,7 @@ import { HOLD_REASONS, type HoldRule } from "../guards/holds.js";
 import { readAlike } from "../merge/text/encodings.js";
 import { type ConflictRecord, isConflict, type OpenRecord, readRecords } from "../metadata/conflicts.js";
 import { readManifest } from "../metadata/manifest.js";
-import type { Version } from "../model/objects.js";
+import { type Version, versionOf } from "../model/objects.js";
 import { diffFiles } from "../model/tree-diff.js";
 import { warnOfPackingFailure } from "./auto-gc.js";
 import { type Credits, creditsOf } from "./credits.js";
@@ -71,6 +71,23 @@ export function reportUnshared(session: Session): void {
   }
 }
 
+/** A note at home takes the place of the team's of that name, which nobody on this machine can then read. */
+export function warnOfHiddenNotes(session: Session): void {
+  const { report, folderTree } = session;
+  const tip = session.tip();
+  for (const [path, { personal, raw }] of report.local) {
+    const teams = personal && tip.version(path);
+    if (!teams) continue;
+    if (teams !== folderTree.version(path) && teams !== versionOf(raw)) {
+      const message = `The team has another ${path}, which yours hides. Rename yours to get both, or merge the two: tmem share ${pathWord(path)}`;
+      report.warn("hides-shared", message, path);
+    } else if (report.warnings.has(`kept-home ${path}`) && session.keptNotes.isAtHome(path)) {
+      const message = `${path} is personal here, so edits to it go neither way. The team keeps the version that it has.`;
+      report.warn("personal-was-shared", message, path);
+    }
+  }
+}
+
 export function shownWarnings({ report, guards }: Session): Report["warnings"] {
   const warnings: Report["warnings"] = [];
   for (const { code, message, path } of report.warnings.values()) {
@@ -103,6 +120,7 @@ export async function buildReport(session: Session, everyRecord = false): Promis
   }
 
   warnOfPackingFailure(session);
+  warnOfHiddenNotes(session);
 
   const troubled = new Set(problems.map(({ path }) => path));
   // What comes in for a personal note's path is not written, so it is not received.
@@ -123,6 +141,7 @@ export async function buildReport(session: Session, everyRecord = false): Promis
     keptLocal.push({
       path: guards.shown(path),
       ...(local.personal && local.reason !== "marked" && { reason: local.reason }),
+      ...(local.personal && local.from && { from: guards.shown(local.from) }),
       ...(!local.personal && { lines: local.kept.flatMap(({ text, line }) => (text.trim() ? line : [])) }),
     });
   }

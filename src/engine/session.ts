@@ -144,6 +144,7 @@ export class Session extends Reader {
   }
 
   async save(): Promise<void> {
+    this.keptNotes.save();
     const wanted = new Map<string, ObjectId | null>([
       [REFS.head, this.head],
       [REFS.folder, this.folderTree.write()],

@@ -16,6 +16,8 @@ import { refuseSecretMessage } from "./revisions.js";
 import { raiseSecretRules } from "./secret-rules.js";
 import { type Session, withSession } from "./session.js";
 import { readyToPush } from "./signing/sign.js";
+import { verifierOf } from "./signing/verifier.js";
+import { raiseTeamFormat } from "./team-format.js";
 import { commitFolder, saveAndUpdate } from "./update-folder.js";
 
 export type PullOptions = CommitFolderOptions & TrustOptions;
@@ -41,8 +43,11 @@ async function noteFetched(session: Session, tip: ObjectId | null): Promise<void
 async function planDirect(session: Session): Promise<PushPlan> {
   const { head, fetched } = session;
   if (relationOf(session) === "join" || (fetched && !session.store.graph.isAncestor(fetched, head))) return "behind";
-  if (head === fetched && head === session.base && isSameRemote(session)) return null;
+  // Where commits must be signed, it waits for a push that has shown that this workspace can sign.
+  if (!verifierOf(session).requires(head)) await raiseTeamFormat(session);
+  if (session.head === fetched && head === session.base && isSameRemote(session)) return null;
   if (!(await readyToPush(session))) return null;
+  await raiseTeamFormat(session);
   await raiseSecretRules(session);
   return { commit: session.head, expected: fetched };
 }

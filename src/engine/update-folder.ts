@@ -8,7 +8,7 @@ import { versionOf } from "../model/objects.js";
 import { type Change, diffFiles, isMarkdown, isMeta } from "../model/tree-diff.js";
 import { takeLateWrites } from "./late-writes.js";
 import { readPaths, warnOfBarrier } from "./local-edits.js";
-import { withKeptLines } from "./privacy/privacy.js";
+import { withKeptLines } from "./privacy/index-lines.js";
 import { type RecordOptions, recordFolder } from "./record-folder.js";
 import type { Session } from "./session.js";
 import type { OnPassed } from "./validate-incoming.js";
@@ -37,7 +37,7 @@ function planReplacements(session: Session): Replacement[] {
   const replacements: Replacement[] = [];
   for (const { path: raw, before, after } of pendingChanges(session)) {
     const local = report.local.get(raw);
-    if (held.has(raw) || report.waiting.has(raw) || local?.personal) continue;
+    if (held.has(raw) || report.waiting.has(raw) || local?.personal || session.keptNotes.get(raw)) continue;
     // A merge checks Markdown for the team. What only this workspace's patterns make an entry is checked here.
     const rejection = after && !isMarkdown(raw) ? session.checkBlob(raw, after) : null;
     const path = checkPath(raw, guards.policy.depth);
@@ -97,7 +97,6 @@ async function writePending(session: Session): Promise<string[]> {
     const result = results.get(path) ?? "diverged";
     if (result === "replaced") {
       session.folderTree.put(path, version);
-      session.keptNotes.forget(path);
       session.report.unwritten.delete(path);
     }
     // A file with kept lines is read again, since the update has moved them.

@@ -83,6 +83,14 @@ export class Asides {
     return writes;
   }
 
+  /** Stops watching the replaced copies of these entries, and deletes them. Take their late writes first. */
+  discard(picks: (path: string) => boolean): void {
+    for (const { name, path } of this.all) if (picks(path)) removeIfPresent(this.fs, this.file(name));
+    this.loaded = this.all.filter(({ path }) => !picks(path));
+    this.changed = true;
+    this.save();
+  }
+
   save(): void {
     if (this.changed) writeAtomically(this.fs, this.index, formatJson(this.all));
     this.changed = false;

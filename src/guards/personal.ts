@@ -1,16 +1,21 @@
 // Headers are read line by line, not as YAML, so that a slip elsewhere in one cannot get a personal note shared.
 import { isCode, readLines } from "../markdown/blocks.js";
-import { fieldsOf, findFrontmatter } from "../markdown/frontmatter.js";
+import { findFrontmatter } from "../markdown/frontmatter.js";
 import { withoutEnd } from "../markdown/lines.js";
 
-/** What a note says of itself. "doubtful": something in it looks like a marker, but is mistyped or out of place. */
-export type Marker = "personal" | "doubtful" | "feedback";
+/**
+ * What a note says of itself. "personal" is tmem's own marker, and "private" says the same in other words. "doubtful":
+ * something looks like the marker, but is mistyped or out of place.
+ */
+export type Marker = "personal" | "doubtful" | "private" | "feedback";
 
 const QUOTE = `["'“”‘’]?`;
-const MARKER_KEY = String.raw`${QUOTE}(?:metadata\.)?(type|shared?)${QUOTE}\s*[:=：]`;
+const KEYS = "type|shared?|private|personal|scope|visibility|sensitivity";
+const MARKER_KEY = String.raw`${QUOTE}(?:metadata\.)?(${KEYS})${QUOTE}\s*[:=：]`;
 const MARKER_LINE = new RegExp(String.raw`^[\s\p{Cf}]*${MARKER_KEY}(.*)`, "iu");
 const MARKER_IN_BRACES = new RegExp(String.raw`[{,]\s{0,99}${MARKER_KEY}\s{0,99}(\[[^\]]{0,200}|[^,}]{0,200})`, "giu");
-const MAY_HAVE_MARKER = /(?:type|shared?)\W{0,3}[:=：]/i;
+const MAY_HAVE_MARKER = new RegExp(String.raw`(?:${KEYS})\W{0,3}[:=：]`, "i");
+const FOR_ONE_PERSON = /^(?:user|personal|private|local|me|self)$/;
 const KEY = /^["']?([^\s"':#{-][^"':]*)["']?\s*:(.*)/;
 /** A line of a list or of a value that began above. */
 const CONTINUATION = /^\s*-\s|^\s+[^:]*$|^\]/;
@@ -34,10 +39,16 @@ export function markerOfField(key: string, value: string): Marker | null {
     .filter(Boolean);
   const isNo = items.some((item) => /^(?:false|no?|off|0)$/.test(item));
   const name = key.toLowerCase();
-  if (name === "type") return items.includes("user") ? "personal" : items.includes("feedback") ? "feedback" : null;
+  const isYes = /^(?:true|y|yes|on|[\d.%]+)$/.test(items.join());
+  if (name === "type" && items.includes("user")) return "personal";
+  if (["type", "scope", "visibility"].includes(name) && items.some((item) => FOR_ONE_PERSON.test(item)))
+    return "private";
+  if (name === "type") return items.includes("feedback") ? "feedback" : null;
+  if (name === "private" || name === "personal") return isYes && !isNo ? "private" : null;
+  if (name === "sensitivity") return Number(items[0]) >= 3 ? "private" : null;
   if (name === "shared") return isNo ? "doubtful" : null;
   if (name !== "share") return null;
-  return isNo ? "personal" : /^(?:true|y|yes|on|[\d.%]+)$/.test(items.join()) ? null : "doubtful";
+  return isNo ? "personal" : isYes ? null : "doubtful";
 }
 
 /** The keys that may be markers, with their values: those at the top, and those under `metadata`. */
@@ -90,8 +101,9 @@ export function readMarker(note: string): Marker | null {
   const { yaml, body } = findFrontmatter(text);
   const markers = markersIn(yaml.split(/\r\n?|\n/));
   for (const header of MAY_HAVE_MARKER.test(body) ? strayHeaders(body) : [])
-    if (markersIn(header).includes("personal")) markers.push("doubtful");
-  return (["personal", "doubtful", "feedback"] as const).find((marker) => markers.includes(marker)) ?? null;
+    for (const marker of markersIn(header))
+      if (marker !== "doubtful") markers.push(marker === "personal" ? "doubtful" : marker);
+  return (["personal", "doubtful", "private", "feedback"] as const).find((marker) => markers.includes(marker)) ?? null;
 }
 
 /** Whether an entry's frontmatter says `type: user` or `share: false`, at the top or under `metadata`. */
@@ -99,14 +111,21 @@ export function isPersonal(text: string): boolean {
   return readMarker(text) === "personal";
 }
 
-/** Whether a note has a header that looks finished, so that a marker's absence from it is meant. */
-export function hasFinishedHeader(text: string): boolean {
-  const { yaml, closing } = findFrontmatter(text);
-  const isUnfinished = ({ key, text: lines }: { key: string | undefined; text: string }): boolean =>
-    key === undefined ? /^\s*[^\s#]/m.test(lines) : ["typ", "shar"].some((word) => word.startsWith(key.toLowerCase()));
-  // What is left of "user" while it is being typed or deleted, or with its letters swapped.
-  const isHalfTyped = ([key, value]: [string, string]): boolean => /^type$/i.test(key) && /^[\s"'[user]*$/i.test(value);
-  return (
-    closing !== "" && !fieldsOf(yaml).some(isUnfinished) && ![...markerFields(yaml.split(/\r\n?|\n/))].some(isHalfTyped)
-  );
+/** The lines, counted from 0, from each `<private>` tag to its closing tag or else to the end. One in code is an example. */
+export function privateLines(text: string): Set<number> {
+  const found = new Set<number>();
+  let isOpen = false;
+  for (const [i, line] of (/<private\b/i.test(text) ? readLines(text) : []).entries()) {
+    const tags = isCode(line)
+      ? null
+      : line.text.replace(/`[^`]{0,200}`/g, "").match(/<\/?private(?:\s[^<>]{0,99})?>/gi);
+    if (isOpen || tags?.some((tag) => tag[1] !== "/")) found.add(i);
+    if (tags) isOpen = tags.at(-1)?.[1] !== "/";
+  }
+  return found;
+}
+
+/** As in `CLAUDE.local.md`. */
+export function hasLocalName(path: string): boolean {
+  return /\.local\.[a-z]+$/i.test(path);
 }

@@ -38,6 +38,11 @@ export function isIndex(path: string): boolean {
   return /(?:^|\/)(?:memory|index)\.md$/i.test(path);
 }
 
+/** The index that Claude Code loads by itself. Lines of it may stay home while the rest is shared. */
+export function isSharedInPart(path: string): boolean {
+  return /(?:^|\/)memory\.md$/i.test(path);
+}
+
 /** Equal for all spellings of a note's name: in any folder, case or Unicode form, with any separator between words. */
 export function nameKey(name: string): string {
   return spellingKey(posix.basename(name));

@@ -1,7 +1,7 @@
 import type { Policy } from "../core/types.generated.js";
 import { putJson } from "../metadata/files.js";
 import { recordAt } from "../metadata/kinds.js";
-import { MANIFEST, parseManifest, readManifest } from "../metadata/manifest.js";
+import { MANIFEST, parseManifest, readManifest, withPolicy } from "../metadata/manifest.js";
 import type { Tree } from "../model/tree.js";
 import { diffItems, isMeta } from "../model/tree-diff.js";
 
@@ -27,6 +27,10 @@ function mergePolicy(result: Tree, base: Tree, local: Tree): string[] {
   const changed = (Object.keys(ours) as (keyof Policy)[]).filter((key) => !same(ours[key], before[key]));
   const taken = changed.filter((key) => same(manifest.policy[key], before[key]));
   const policy = { ...manifest.policy, ...Object.fromEntries(taken.map((key) => [key, ours[key]])) };
-  putJson(result, MANIFEST, { ...manifest, policy });
+  putJson(
+    result,
+    MANIFEST,
+    withPolicy({ ...manifest, format: Math.max(manifest.format, readManifest(local).format) }, policy),
+  );
   return changed.filter((key) => !same(policy[key], ours[key]));
 }

@@ -46,6 +46,6 @@ export function parseCommit(id: ObjectId, bytes: Buffer): Commit {
   };
 }
 
-export function timeOf(commit: Commit): string {
+export function timeOf(commit: Pick<Commit, "time">): string {
   return new Date(commit.time * 1000).toISOString().replace(".000", "");
 }

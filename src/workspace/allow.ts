@@ -1,8 +1,8 @@
-import { textOf } from "../core/encoding.js";
 import { badUsage, TmemError } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
 import { count } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
+import { Privacy } from "../engine/privacy/privacy.js";
 import { buildReport } from "../engine/report.js";
 import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
@@ -25,7 +25,7 @@ function textsAt(session: Session, path: string): Buffer[] {
   const disk = session.folder.read(path, guards.policy.entryBytes);
   if (!Buffer.isBuffer(disk)) return incoming;
   // An allowance would tell the team the note's name, and a fingerprint of its secret.
-  const isAtHome = session.keptNotes.reasonFor(path, textOf(disk), session.folderTree.version(path));
+  const isAtHome = new Privacy(session).split(path, disk, session.folderTree.version(path))?.personal;
   if (isAtHome && incoming.length === 0)
     throw badUsage(`${path} stays on this machine, so it needs no allowance.`, "To see why it stays: tmem status");
   return isAtHome ? incoming : [disk, ...incoming];

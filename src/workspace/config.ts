@@ -10,7 +10,7 @@ import { type Reader, withReader } from "../engine/reader.js";
 import { type Session, withSession } from "../engine/session.js";
 import { shareModeOf } from "../features/proposals/hooks.js";
 import { putJson } from "../metadata/files.js";
-import { DEFAULT_LIMITS, MANIFEST, readManifest } from "../metadata/manifest.js";
+import { DEFAULT_LIMITS, MANIFEST, readManifest, withPolicy } from "../metadata/manifest.js";
 import { filesOf, isMarkdown } from "../model/tree-diff.js";
 import { parseRemote, redactUrl } from "../remote/url.js";
 import { keyFile } from "../signing/signing-key.js";
@@ -36,7 +36,7 @@ async function effective(reader: Reader): Promise<Record<string, SettingValue>> 
     "merge.strategy": reader.hosted ? "entry" : "text",
     "merge.stampKeys": [...DEFAULT_STAMP_KEYS],
     "entries.include": [],
-    "share.feedback": true,
+    "share.feedback": false,
     "share.mode": shareModeOf(reader),
     "share.default": policy.shareMode ?? "direct",
     contradictions: "all",
@@ -147,7 +147,7 @@ async function setDefaultMode(session: Session, value: SettingValue): Promise<vo
       "First run: tmem config share.mode direct",
     );
   if (shareMode === "propose") await setLocal(session, "share.mode", "direct");
-  putJson(tree, MANIFEST, { ...old, policy: { ...old.policy, shareMode } });
+  putJson(tree, MANIFEST, withPolicy(old, { ...old.policy, shareMode }));
   session.commit(tree, { op: "config", message: `Set share.default to ${shareMode}` });
   await session.save();
 }

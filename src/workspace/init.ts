@@ -1,6 +1,6 @@
 import { badUsage } from "../core/errors.js";
 import { namesIn, statIfPresent } from "../core/files.js";
-import { FORMAT } from "../core/json.js";
+import { FIRST_FORMAT } from "../core/json.js";
 import type { Report, Settings } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { count } from "../core/words.js";
@@ -47,7 +47,7 @@ async function create(
   context.writeSettings(settings);
   await store.transact({
     refs: [{ name: REFS.head, from: null, to: firstCommit({ context, settings, store, report }) }],
-    state: { format: FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] },
+    state: { format: FIRST_FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] },
   });
 }
 

@@ -1,7 +1,7 @@
 import { isSameAgent } from "../core/agent-names.js";
 import { badUsage } from "../core/errors.js";
 import { parseTime } from "../core/times.js";
-import type { LedgerCommit, LedgerEntry, Log, LogRequest } from "../core/types.generated.js";
+import type { HomeVersion, LedgerCommit, LedgerEntry, Log, LogRequest } from "../core/types.generated.js";
 import { byPath } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { patchOf } from "../engine/patch.js";
@@ -13,6 +13,7 @@ import { parseMessage } from "../git/ledger/trailers.js";
 import { maskSecrets } from "../guards/guards.js";
 import type { Commit } from "../model/commit.js";
 import { type Change, isMarkdown, isWithin, kindOfChange } from "../model/tree-diff.js";
+import { HOME_OP, HomeLog } from "./log-home.js";
 import { commitsNear } from "./log-walk.js";
 
 export interface LogOptions extends Omit<LogRequest, "since" | "until" | "state"> {
@@ -77,6 +78,9 @@ async function present(reader: Reader, commit: Commit, rows: Row[], withPatch: b
 
 export function showCommit(context: WorkspaceContext, revision: string): Promise<LedgerCommit> {
   return withReader(context, (reader) => {
+    const home = new HomeLog(reader);
+    const version = home.find(revision);
+    if (version) return home.present(version, true);
     const commit = reader.objects.commit(resolveRevision(reader, revision));
     return present(reader, commit, rowsOf(reader, commit), true);
   });
@@ -111,8 +115,10 @@ export function streamLog(
   }
   const since = options.since === undefined ? 0 : parseTime(options.since, context.now(), "start");
   const until = options.until === undefined ? Number.POSITIVE_INFINITY : parseTime(options.until, context.now(), "end");
-  const matches = ({ time, author, message }: Commit): boolean => {
-    const { op, agent } = parseMessage(message);
+  const matches = (
+    { time, author }: Pick<Commit, "time" | "author">,
+    { op, agent }: Pick<LedgerCommit, "op" | "agent">,
+  ): boolean => {
     return (
       time * 1000 >= since &&
       time * 1000 <= until &&
@@ -124,15 +130,25 @@ export function streamLog(
   return withReader(context, async (reader) => {
     const path = normalizePath(reader, options.path ?? "");
     let shown = 0;
+    const home = new HomeLog(reader);
+    const atHome = (path && (!state || state === "local-only") ? home.of(path) : []).filter(({ time, agent = null }) =>
+      matches({ time: time / 1000, author: context.author }, { op: HOME_OP, agent }),
+    );
+    const showHomeAfter = async (seconds: number): Promise<void> => {
+      for (; shown < limit && (atHome.at(-1)?.time ?? -1) >= seconds * 1000; shown++)
+        await each(await home.present(atHome.pop() as HomeVersion, options.patch ?? false));
+    };
     for (const commit of await commitsNear(reader, path)) {
       if (shown >= limit) break;
-      if (!matches(commit) || !mayNote(commit, state) || !mayTouch(reader, commit, path)) continue;
+      if (!matches(commit, parseMessage(commit.message)) || !mayNote(commit, state) || !mayTouch(reader, commit, path))
+        continue;
       const rows = rowsOf(reader, commit).filter(
         ({ entry }) => isWithin(entry.path, path) && (!state || entry.state === state),
       );
       if (rows.length === 0 && (path !== "" || state)) continue;
-      shown++;
-      await each(await present(reader, commit, rows, options.patch ?? false));
+      await showHomeAfter(commit.time);
+      if (shown++ < limit) await each(await present(reader, commit, rows, options.patch ?? false));
     }
+    await showHomeAfter(0);
   });
 }

@@ -1,64 +1,93 @@
 import { textOf } from "../core/encoding.js";
 import { badUsage } from "../core/errors.js";
-import type { Report } from "../core/types.generated.js";
+import type { HomeCause, Report, Warning } from "../core/types.generated.js";
 import { count, pathWord } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { findLocalEdits } from "../engine/local-edits.js";
-import { type LocalText, lineKey } from "../engine/privacy/privacy.js";
+import { HomeHistory } from "../engine/privacy/history.js";
+import { homeLinesOf } from "../engine/privacy/index-lines.js";
+import { isUnreviewed } from "../engine/privacy/kept-notes.js";
+import type { LocalText } from "../engine/privacy/privacy.js";
+import { explain, keptWarning } from "../engine/privacy/wording.js";
+import { withReader } from "../engine/reader.js";
 import { buildReport } from "../engine/report.js";
 import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
 import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
+import { LARGEST_ENTRY } from "../folder/replace.js";
 import { splitLines } from "../markdown/lines.js";
-import { isIndex } from "../markdown/mentions.js";
+import { isSharedInPart } from "../markdown/mentions.js";
 import { isWithin } from "../model/tree-diff.js";
 
-/** Nobody marked these, so they can be shared in bulk. A note that is or was marked must be named. */
-function isUnreviewed(local: LocalText): boolean {
-  return !local.personal || local.reason === "earlier" || local.reason === "feedback";
+export interface ShareOptions {
+  /** Of a MEMORY.md that is named, only these lines, counted from 1. */
+  lines?: number[];
 }
 
-function chosenBy(session: Session, target: string): string[] {
-  const { local } = session.report;
+/** Makes the session share a note that is named, or the notes in a folder that nobody has said are private. */
+function choose(session: Session, target: string, { lines }: ShareOptions): void {
+  const { report, keptNotes } = session;
   const path = normalizePath(session, target);
-  const named = local.get(path);
+  const named = report.local.get(path);
   if (named?.personal && named.reason === "marked") {
     throw badUsage(
       `${path} is marked personal, so nothing was shared.`,
       "Take type: user or share: false out of its header, and run this again.",
     );
   }
-  if (named) return [path];
-  const inside = [...local].filter(([file]) => isWithin(file, path));
-  const held = inside.flatMap(([file, text]) =>
-    text.personal && !isUnreviewed(text) && text.reason !== "marked" ? file : [],
-  );
-  if (held[0]) {
-    const message = `${count(held.length, "note")} that may be personal ${held.length === 1 ? "stays" : "stay"} home. To share one, name it: tmem share ${pathWord(held[0])}`;
-    session.report.warn("not-shared", message);
-  }
-  if (inside.length > 0) return inside.flatMap(([file, text]) => (isUnreviewed(text) ? file : []));
+  const inside = [...report.local].filter(([file]) => isWithin(file, path));
+  if (named) keptNotes.sharing.set(path, (line) => lines?.includes(line) ?? true);
+  else
+    for (const [file, local] of inside)
+      if (!local.personal || isUnreviewed(local)) keptNotes.sharing.set(file, (_, cause) => isUnreviewed(cause));
+  if (inside.length > 0) return;
   if (path && !session.folder.has(path)) throw noSuchEntry(session, path);
-  session.report.warn("nothing-to-share", path ? `${path} is not being kept home.` : "No note is being kept home.");
-  return [];
+  report.warn("nothing-to-share", path ? `${path} is not being kept home.` : "No note is being kept home.");
+}
+
+/** Says what of the targets has stayed, since nobody named it or it lists a note that stays. */
+function warnOfRest({ report, keptNotes }: Session, targets: string[]): void {
+  const left = [...report.local].filter(([file]) => targets.some((path) => isWithin(file, path)));
+  const notes = left.flatMap(([file, local]) => (local.personal && local.reason !== "marked" ? file : []));
+  if (notes[0]) {
+    const message = `${count(notes.length, "note")} that may be personal ${notes.length === 1 ? "stays" : "stay"} home. To share one, name it: tmem share ${pathWord(notes[0])}`;
+    report.warn("not-shared", message);
+  }
+  for (const [file, local] of left) {
+    const first = local.personal || !targets.includes(file) ? undefined : local.kept.find(({ cause }) => cause);
+    if (first?.cause && keptNotes.sharing.has(file))
+      report.warn("not-shared", `Line ${first.line} of ${file} stays home: it ${explain(first.cause)}.`, file);
+  }
+}
+
+/** Records the lines that an index had at home and that have now gone to the team. */
+function releaseLines(session: Session, path: string, { raw, kept }: LocalText & { personal: false }): void {
+  const now = session.report.local.get(path);
+  if (now?.personal) return;
+  const staying = new Set(now?.kept.map(({ text }) => text));
+  const lines = homeLinesOf(
+    session,
+    kept.filter(({ text }) => !staying.has(text)),
+  );
+  const [cause] = Object.values(lines);
+  if (cause) session.keptNotes.release(path, { ...cause, lines }, raw);
 }
 
 /** Commits notes that were being kept home, with their index lines. A folder stands for the unmarked notes in it. */
-export function share(context: WorkspaceContext, targets: string[] | "all"): Promise<Report> {
+export function share(context: WorkspaceContext, given: string[] | "all", options: ShareOptions = {}): Promise<Report> {
   return withSession(context, {}, async (session) => {
-    const { keptNotes, report, state } = session;
+    const { keptNotes, report } = session;
     await findLocalEdits(session);
-    for (const path of (targets === "all" ? [""] : targets).flatMap((target) => chosenBy(session, target))) {
-      const local = report.local.get(path);
-      // A line whose note still stays home is found again.
-      if (targets !== "all" && !local?.personal)
-        for (const { text } of local?.kept ?? []) delete state.keptLines?.[lineKey(text)];
-      keptNotes.sharing.add(path);
-      keptNotes.release(path, local ? textOf(local.raw) : "");
-      report.warnings.delete(`kept-home ${path}`);
-    }
-    for (const [key, { code }] of report.warnings) if (code === "link-pending") report.warnings.delete(key);
+    const targets = given === "all" ? [""] : given.map((target) => normalizePath(session, target));
+    for (const target of targets) choose(session, target, options);
+    const before = [...report.local];
+    for (const [path, local] of before)
+      if (local.personal && keptNotes.sharing.has(path)) keptNotes.release(path, { reason: local.reason }, local.raw);
+    for (const [key, { code }] of report.warnings)
+      if (["link-pending", "kept-home"].includes(code)) report.warnings.delete(key);
     await commitFolder(session);
+    for (const [path, local] of before) if (!local.personal) releaseLines(session, path, local);
+    warnOfRest(session, targets);
     await saveAndUpdate(session);
     return buildReport(session);
   });
@@ -67,21 +96,43 @@ export function share(context: WorkspaceContext, targets: string[] | "all"): Pro
 /** Keeps files that no commit holds yet on this machine until they are shared. Of an index, its present lines are kept. */
 export function keepHome(context: WorkspaceContext, targets: string[]): Promise<void> {
   return withSession(context, {}, async (session) => {
-    const { folder, folderTree, keptNotes, state } = session;
-    const read = (path: string): string | undefined => {
-      const bytes = folderTree.version(path) ? null : folder.read(path, session.guards.policy.entryBytes);
-      return bytes === null ? undefined : Buffer.isBuffer(bytes) ? textOf(bytes) : "";
-    };
-    const paths = targets.map((target) => normalizePath(session, target)).filter((path) => folder.covers(path));
-    for (const path of paths.filter((one) => !isIndex(one))) {
-      const text = read(path);
-      if (text !== undefined && !keptNotes.has(path)) keptNotes.remember(path, "earlier", text);
+    const { folder, folderTree, keptNotes } = session;
+    const earlier: HomeCause = { reason: "earlier" };
+    for (const path of targets.map((target) => normalizePath(session, target))) {
+      const raw = folderTree.version(path) || !folder.covers(path) ? null : folder.read(path, LARGEST_ENTRY);
+      if (raw === null) continue;
+      const bytes = Buffer.isBuffer(raw) ? raw : Buffer.alloc(0);
+      const texts = splitLines(textOf(bytes));
+      const lines = texts.flatMap((text, i) => (text.trim() ? [[i + 1, earlier]] : []));
+      // A note that is empty counts as new.
+      if (isSharedInPart(path)) keptNotes.rememberLines(path, Object.fromEntries(lines), bytes);
+      else if ((lines.length > 0 || bytes !== raw) && !keptNotes.isAtHome(path)) {
+        const reason = keptNotes.reasonFor(path, textOf(bytes), null);
+        keptNotes.remember(path, reason ? { reason } : earlier, bytes);
+      }
     }
-    // Each line that names a note goes with that note, and the rest with the index.
     await findLocalEdits(session);
-    state.keptLines ??= {};
-    for (const path of paths.filter(isIndex))
-      for (const line of splitLines(read(path) ?? "")) if (line.trim()) state.keptLines[lineKey(line)] ??= path;
     await session.save();
+  });
+}
+
+/** What has been written since then and stays home, for the end of an agent's turn. It takes no lock. */
+export function keptSince(context: WorkspaceContext, time: number, { toAgent = false } = {}): Promise<Warning[]> {
+  return withReader(context, ({ store, guards }) => {
+    const history = new HomeHistory(store);
+    const atHome = store.readState()?.atHome ?? {};
+    const latest = new Map(history.versions.map((version) => [version.path, version]));
+    return [...latest.values()].flatMap((version) => {
+      const { path, blob, isShared, lines } = version;
+      const isKept = lines || (Object.hasOwn(atHome, path) && !atHome[path]?.isGone);
+      if (version.time < time || !blob || isShared || !isKept) return [];
+      const old = new Set(
+        history.of(path).flatMap((one) => (one.time < time ? history.linesOf(one).map(([text]) => text) : [])),
+      );
+      const texts = splitLines(textOf(history.read(version) ?? Buffer.alloc(0)));
+      const fresh = Object.entries(lines ?? {}).filter(([number]) => !old.has(texts[Number(number) - 1]?.trim() ?? ""));
+      const kept = lines ? fresh[0] && { path, ...fresh[0][1], lines: Object.fromEntries(fresh) } : version;
+      return kept && guards.shown(path) === path ? keptWarning(kept, toAgent) : [];
+    });
   });
 }

@@ -3,6 +3,7 @@ import { short } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { withReader } from "../engine/reader.js";
 import { normalizePath, noSuchEntry, resolveRevision } from "../engine/revisions.js";
+import { HomeLog } from "./log-home.js";
 
 export function showEntry(
   context: WorkspaceContext,
@@ -10,8 +11,10 @@ export function showEntry(
   target: string,
 ): Promise<ShownEntry & { bytes: Uint8Array }> {
   return withReader(context, async (reader) => {
-    const [commit, path] = [resolveRevision(reader, revision), normalizePath(reader, target)];
-    const blob = reader.objects.treeOf(commit).version(path);
+    const [home, path] = [new HomeLog(reader), normalizePath(reader, target)];
+    const version = home.find(revision);
+    const commit = version?.id ?? resolveRevision(reader, revision);
+    const blob = version ? version.path === path && home.blobOf(version) : reader.objects.treeOf(commit).version(path);
     if (!blob) throw noSuchEntry(reader, path, ` in ${short(commit)}`);
     const text = reader.printable(path, blob);
     if (typeof text === "string") return { commit, path, blob, text, bytes: reader.objects.blob(blob) };

@@ -55,7 +55,7 @@ import { revert } from "./revert.js";
 import type { RevertActorOptions } from "./revert-actor.js";
 import { AgentSession, type SessionName } from "./sessions/agent-session.js";
 import { creditTurn } from "./sessions/turns.js";
-import { keepHome, share } from "./share.js";
+import { keepHome, keptSince, type ShareOptions, share } from "./share.js";
 import { showEntry } from "./show.js";
 import { Trust } from "./trust.js";
 
@@ -223,8 +223,13 @@ export class Workspace {
   }
 
   /** Commits notes that are being kept home. "all" leaves out those that are or were marked personal. */
-  share(paths: string[] | "all"): Promise<types.Report> {
-    return explained(() => share(this.ctx, paths));
+  share(paths: string[] | "all", options?: ShareOptions): Promise<types.Report> {
+    return explained(() => share(this.ctx, paths, options));
+  }
+
+  /** @internal A warning for each file that has been written since `time`, in milliseconds, and stays home. */
+  keptSince(time: number, options?: { toAgent?: boolean }): Promise<types.Warning[]> {
+    return explained(() => keptSince(this.ctx, time, options));
   }
 
   /** @internal Keeps notes that no commit holds yet on this machine, until they are shared. */
@@ -327,8 +332,9 @@ export class Workspace {
     return explained(() => check(this.ctx, options));
   }
 
-  gc(): Promise<types.GcResult> {
-    return explained(() => gc(this.ctx));
+  /** `erase` takes that note out of the history of what stays home. */
+  gc(options?: { erase?: string }): Promise<types.GcResult> {
+    return explained(() => gc(this.ctx, options));
   }
 
   /** Every setting with the value in force. */

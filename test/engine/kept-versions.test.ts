@@ -43,7 +43,7 @@ test("marking a note in a conflict with a teammate makes no copy, since the team
   ben.write({ "port.md": "7002\n" });
   await ben.pull();
   const { warnings } = await ben.share({ "port.md": `${MARKER}7002\n` });
-  expect(warnings.map(({ code }) => code)).toEqual(["personal-was-shared"]);
+  expect(warnings.map(({ code }) => code)).toEqual(["kept-home", "hides-shared"]);
 });
 
 test("status also names the copy of an entry that has no extension", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hasFinishedHeader, readMarker } from "../../src/guards/personal.js";
+import { readMarker } from "../../src/guards/personal.js";
 
 const head = (yaml) => `---\n${yaml}\n---\nText\n`;
 
@@ -49,17 +49,3 @@ test.each([
   [`# Format\n\n\`\`\`yaml\n${head("type: user")}\`\`\`\n`, null],
   ["# API\n\nThe reply is:\n\ntype: user\n\nand so on.\n", null],
 ])("case %#: %j is %s", (text, marker) => expect(readMarker(text)).toBe(marker));
-
-test.each([
-  [head("type: project"), true],
-  [head("globs: *.ts\n# A comment"), true],
-  ["---\n---\nText\n", true],
-  [head("type: use"), false],
-  [head("type: usre"), false],
-  [head("name: me\ntype:"), false],
-  [head("typ"), false],
-  [head("type user"), false],
-  [head("typ: user"), false],
-  ["---\nname: me\nText\n", false],
-  ["", false],
-])("the header of %j is finished: %s", (text, isFinished) => expect(hasFinishedHeader(text)).toBe(isFinished));

@@ -117,14 +117,17 @@ test("a note that waits for tmem share is still waiting after a rename, and is s
   expect(await shared()).toEqual(["style.md"]);
 });
 
-test("with keepHome, a save that would share a personal note writes nothing", async () => {
+test("a save that takes the marker out of a personal note shares nothing", async () => {
   const { ana } = await team();
   ana.write({ "me.md": PERSONAL });
   const api = await serving(ana);
   const { hash: base } = await api.get("/v1/entries/me.md");
   const content = PERSONAL.replace("user", "project");
-  expect(await api.put("/v1/entries/me.md", { content, base, keepHome: true })).toMatchObject({ code: "would-share" });
-  expect(ana.read("me.md")).toBe(PERSONAL);
+  expect(await api.put("/v1/entries/me.md", { content, base })).toMatchObject({
+    commit: null,
+    warnings: [{ code: "kept-home" }],
+  });
+  expect((await ana.sync()).keptLocal).toEqual([{ path: "me.md", reason: "unmarked" }]);
 });
 
 test("renaming a file that a teammate's folder disputes keeps both", async () => {

@@ -12,7 +12,7 @@ import { seeded } from "./random.js";
 import { tolerating } from "./steps.js";
 
 const STEPS = 16;
-const PATHS = ["a.md", "b.md", "dir/c.md"];
+const PATHS = ["a.md", "MEMORY.md", "dir/c.md"];
 const MOVES = [
   "checkout -qf old",
   "checkout -qf older",
@@ -36,7 +36,7 @@ async function play(seed) {
   const git = (...lines) => lines.map((line) => code.git(...line.split(" ")));
   const dir = join(code.dir, "memory");
   git("init -qb main");
-  for (const [branch, paths] of Object.entries({ older: ["a.md", "gone.md"], old: ["a.md", "b.md"] })) {
+  for (const [branch, paths] of Object.entries({ older: ["a.md", "gone.md"], old: ["a.md", "MEMORY.md"] })) {
     fs.rmSync(dir, { recursive: true, force: true });
     writeFiles(fs, dir, memoryAt(branch, paths));
     git("add -A", "commit -qm Track", `branch ${branch}`);

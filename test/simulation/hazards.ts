@@ -116,10 +116,10 @@ export const HAZARDS = {
   async "two-at-once"(team, member, { path }) {
     await agentRead(member, path);
     const other = { tmem: member.tmem };
-    await agentRead(other, "b.md");
+    await agentRead(other, "MEMORY.md");
     const results = await Promise.allSettled([
       agentWrite(team, member, { path, line: 0, how: "append" }),
-      agentWrite(team, other, { path: "b.md", line: 1, how: "append" }),
+      agentWrite(team, other, { path: "MEMORY.md", line: 1, how: "append" }),
     ]);
     for (const { status, reason } of results) if (status === "rejected") throw reason;
   },

@@ -55,9 +55,9 @@ async function move(member, by, from, to) {
 }
 
 async function addIndexLine(member, by, name, style) {
-  const index = member.files()["b.md"];
+  const index = member.files()["MEMORY.md"];
   const line = `${INDEX_LINES[style](name)}\n`;
-  if (index !== undefined && !index.includes(line)) await save(member, by, "b.md", index + line);
+  if (index !== undefined && !index.includes(line)) await save(member, by, "MEMORY.md", index + line);
 }
 
 /** A note that must never be shared. `head` is what now stands above its body. */

@@ -61,18 +61,18 @@ test("a late append to a file with a line that stays home is taken in after a cr
   const disk = new Disk();
   const remote = bareRemote(disk);
   const ben = await new Machine(disk, "Ben").clone();
-  ben.write({ "index.md": "- The port is 1\n" });
+  ben.write({ "MEMORY.md": "- The port is 1\n" });
   await ben.tmem.sync();
-  ben.write({ "me.md": "---\ntype: user\n---\nMine\n", "index.md": "- The port is 1\n- [Me](me.md)\n" });
-  await remote.commit({ "index.md": "- The port is 2\n" });
+  ben.write({ "me.md": "---\ntype: user\n---\nMine\n", "MEMORY.md": "- The port is 1\n- [Me](me.md)\n" });
+  await remote.commit({ "MEMORY.md": "- The port is 2\n" });
 
-  const fd = ben.fs.openSync(`${ben.dir}/index.md`, "a");
+  const fd = ben.fs.openSync(`${ben.dir}/MEMORY.md`, "a");
   const isAfterLink = (call, path) => call === "unlink" && path.includes("/incoming/");
   expect(await ben.suffer("kill", isAfterLink, () => ben.tmem.sync())).toBe(true);
   ben.fs.writeFileSync(fd, "- Late\n");
   await ben.tmem.sync();
-  expect(ben.files()["index.md"]).toBe("- The port is 2\n- [Me](me.md)\n- Late\n");
-  expect(remote.files()["index.md"]).toBe("- The port is 2\n- Late\n");
+  expect(ben.files()["MEMORY.md"]).toBe("- The port is 2\n- [Me](me.md)\n- Late\n");
+  expect(remote.files()["MEMORY.md"]).toBe("- The port is 2\n- Late\n");
 });
 
 test("a file that was rejected for its name is judged again in the sync that takes the rival away", async () => {
@@ -86,10 +86,10 @@ test("a file that was rejected for its name is judged again in the sync that tak
 
 test("a list that holds only a line which stays home takes the team's items with no blank line between", async () => {
   const { ana, ben } = await team({ "start.md": "Start\n" });
-  await ben.share({ "me.md": "---\ntype: user\n---\nMine\n", "index.md": "- [Me](me.md)\n" });
-  await ana.share({ "index.md": "- The port is 1\n" });
+  await ben.share({ "me.md": "---\ntype: user\n---\nMine\n", "MEMORY.md": "- [Me](me.md)\n" });
+  await ana.share({ "MEMORY.md": "- The port is 1\n" });
   await ben.sync();
-  expect(ben.read("index.md")).toBe("- [Me](me.md)\n- The port is 1\n");
+  expect(ben.read("MEMORY.md")).toBe("- [Me](me.md)\n- The port is 1\n");
 });
 
 test("a personal note that was moved and then shared can be moved again, and the team keeps it", async () => {

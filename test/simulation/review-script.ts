@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { FAULTS } from "./machine.js";
 
 const PLAIN = { noNullPrototype: true };
-const path = fc.constantFrom("a.md", "b.md", "dir/c.md", "d.md", "e.md", "f.md");
+const path = fc.constantFrom("a.md", "MEMORY.md", "dir/c.md", "d.md", "e.md", "f.md");
 const edit = {
   path,
   line: fc.nat(4),

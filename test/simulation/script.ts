@@ -7,7 +7,7 @@ import { INDEX_LINES, SPOILT } from "./personal.js";
 import { FOLDERS, NAMESAKES } from "./spellings.js";
 
 // The last two clash with the first: as a folder, and by case.
-export const PATHS = ["a.md", "b.md", "dir/c.md", "d.md", "d.md/e.md", "A.md"];
+export const PATHS = ["a.md", "MEMORY.md", "dir/c.md", "d.md", "d.md/e.md", "A.md"];
 
 const who = fc.nat(5);
 const path = fc.oneof(

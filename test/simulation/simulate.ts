@@ -51,7 +51,7 @@ class Team {
       if (disks)
         assert.deepEqual((await member.tmem.diff()).entries, [], "A rename that nobody made came with a clone.");
       if (i > 0) continue;
-      member.write({ "a.md": note(), "b.md": note(), [WIDE]: note(WORDS.utf8) });
+      member.write({ "a.md": note(), "MEMORY.md": note(), [WIDE]: note(WORDS.utf8) });
       if (disks) member.write(Object.fromEntries(NAMESAKES.slice(1).map(([path]) => [path, note()])));
       await this.keepingHome(member, () => member.tmem.sync());
     }

@@ -13,9 +13,13 @@ const MOST_ROUTINE_ROWS = 20;
 const KEPT_REASONS: Record<HomeReason, string> = {
   marked: "personal",
   doubtful: "may be personal",
-  unmarked: "was personal",
+  private: "private",
+  unmarked: "was personal, until tmem share",
   feedback: "feedback, until tmem share",
   earlier: "from before setup, until tmem share",
+  copied: "has text from",
+  link: "lists",
+  pending: "links to nothing",
 };
 
 interface Row {
@@ -24,9 +28,9 @@ interface Row {
   detail: string;
 }
 
-/** That a reviewer took an entry comes as a warning, and is good news. */
+/** That a reviewer took an entry, or that a note stayed home, comes as a warning, and nothing is wrong. */
 export function labelOf({ code }: Partial<Warning>): string {
-  return code === "proposal-taken" ? "note:" : "warning:";
+  return ["proposal-taken", "kept-home", "restored-at-home"].includes(code ?? "") ? "note:" : "warning:";
 }
 
 function entries(n: number): string {
@@ -160,10 +164,10 @@ export function formatReport(report: Report, kind: ReportKind, style: Style): st
     path: inline(entry.path),
     ...rowFor(entry, report.proposal ? "propose" : kind, isShared),
   }));
-  for (const { path, lines, reason } of kind === "status" ? (report.keptLocal ?? []) : []) {
+  for (const { path, lines, reason, from } of kind === "status" ? (report.keptLocal ?? []) : []) {
     const detail = lines
       ? `${lines.length === 1 ? "line" : "lines"} ${ranges(lines)}`
-      : KEPT_REASONS[reason ?? "marked"];
+      : [KEPT_REASONS[reason ?? "marked"], from].filter(Boolean).join(" ");
     rows.push({ path: inline(path), label: "kept local", colour: "dim", detail });
   }
   for (const { path, by, reason } of kind === "status" || kind === "decline" ? (report.declined ?? []) : [])

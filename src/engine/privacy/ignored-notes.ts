@@ -4,18 +4,15 @@ import { isPersonal } from "../../guards/personal.js";
 import { type Change, diffFiles } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
 
-/** By path, the texts of newly marked notes that `.tmemignore` hides, if one of them may have been an entry until now. */
-export function markedAndIgnored(session: Session, edits: Change[]): Map<string, string> {
+/** Remembers the marked notes that `.tmemignore` hides, if one of them may have been an entry until now. */
+export function meetIgnoredNotes(session: Session, edits: Change[]): void {
   const { folder, folderTree, objects, base, keptNotes, guards } = session;
-  const texts = new Map<string, string>();
-  if (!folder.hasIgnoreRules) return texts;
+  if (!folder.hasIgnoreRules) return;
   const candidates = edits.some(({ after }) => after === null)
     ? folder.listIgnored()
     : diffFiles(objects.treeOf(base), folderTree).flatMap(({ path }) => (folder.covers(path) ? [] : path));
   for (const path of candidates) {
-    const reading = folder.read(path, guards.policy.entryBytes);
-    const text = Buffer.isBuffer(reading) ? textOf(reading) : "";
-    if (isPersonal(text) && keptNotes.remember(path, "marked", text, true)) texts.set(path, text);
+    const raw = folder.read(path, guards.policy.entryBytes);
+    if (Buffer.isBuffer(raw) && isPersonal(textOf(raw))) keptNotes.remember(path, { reason: "marked" }, raw, true);
   }
-  return texts;
 }

@@ -1,132 +1,200 @@
-import { crc32 } from "node:zlib";
-import { Buckets } from "../../core/buckets.js";
 import { textOf } from "../../core/encoding.js";
-import type { HomeReason, KeptNote } from "../../core/types.generated.js";
-import { pathWord } from "../../core/words.js";
-import { hasFinishedHeader, readMarker } from "../../guards/personal.js";
-import { withoutMarker } from "../../markdown/blocks.js";
-import { headOf } from "../../markdown/frontmatter.js";
+import { FORMAT } from "../../core/json.js";
+import type { HomeCause, HomeReason, HomeVersion, KeptNote } from "../../core/types.generated.js";
+import { hasLocalName, privateLines, readMarker } from "../../guards/personal.js";
 import { splitLines } from "../../markdown/lines.js";
-import type { Version } from "../../model/objects.js";
+import { isSharedInPart } from "../../markdown/mentions.js";
+import { hashObject, type Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
+import { HomeHistory } from "./history.js";
+import { migrateKeptNotes } from "./migrate.js";
+import { keptWarning } from "./wording.js";
 
-/** By the checksum of each line below the header: its length. */
-type Lines = NonNullable<KeptNote["lines"]>;
-
-/** So many of a note's longest lines are enough to know it under another name. */
-const SAMPLE_LINES = 4;
-
-function linesOf(text: string, most = Number.POSITIVE_INFINITY): Lines {
-  const lines = splitLines(text.slice(headOf(text).length)).map((line) => withoutMarker(line).trim());
-  const longest = lines.filter(Boolean).sort((a, b) => b.length - a.length);
-  return Object.fromEntries(longest.slice(0, most).map((line) => [crc32(line), line.length]));
+/** Such a note goes by itself once its cause has, and its text is not home text. */
+export function onlyWaits({ reason }: HomeCause): boolean {
+  return reason === "copied" || reason === "link";
 }
 
-function holdsMostOf(lines: Lines, original: Lines): boolean {
-  return Object.entries(original).reduce((lead, [sum, length]) => lead + (sum in lines ? length : -length), 0) > 0;
+/** Nobody said that such a note is private, so it may be shared in bulk, and linked to. */
+export function isUnreviewed({ reason }: HomeCause): boolean {
+  return reason === "earlier" || reason === "feedback";
 }
 
-/** Tells whether any of these texts was made from a given one. */
-export function originOf(texts: string[]): (original: string) => boolean {
-  const byLine = new Buckets<string, Lines>();
-  for (const lines of texts.map((text) => linesOf(text))) byLine.add(Object.keys(lines), lines);
-  return (text) => {
-    const original = linesOf(text);
-    return [...byLine.near(Object.keys(original))].some((lines) => holdsMostOf(lines, original));
-  };
+function privateText(text: string): string[] {
+  const numbers = privateLines(text);
+  return numbers.size === 0 ? [] : splitLines(text).flatMap((line, i) => (numbers.has(i) && line.trim()) || []);
 }
 
-const WARNINGS: Partial<Record<HomeReason, string>> = {
-  doubtful: "seems to be marked personal, though the marker is mistyped or out of place",
-  unmarked: "was personal, or is a copy of a note that is, and its header is missing or unfinished",
-};
-
-/** Which notes stay on this machine, and why. It remembers them, so that losing a header shares nothing. */
+/** Which files stay on this machine, and why. One that is at home stays there until a person shares or deletes it. */
 export class KeptNotes {
-  /** What a person is sharing in this very session. */
-  readonly sharing = new Set<string>();
-  private byLine: Buckets<string, string> | undefined;
+  readonly history: HomeHistory;
+  /** What a person is sharing in this very session. Of an index, the lines that the function picks. */
+  readonly sharing = new Map<string, (line: number, cause: HomeCause) => boolean>();
+  /** What the session's own writer is writing. It is told each time. */
+  readonly writing = new Set<string>();
+  /** False while the folder may hold a note at home that has not been met. */
+  hasMetAll = false;
 
   constructor(private readonly session: Session) {
-    const { state } = session;
-    for (const path of state.personal ?? []) this.notes[path] ??= { reason: "marked" };
-    delete state.personal;
-  }
-
-  private get notes(): Record<string, KeptNote> {
-    this.session.state.keptNotes ??= {};
-    return this.session.state.keptNotes;
+    this.history = new HomeHistory(session.store);
+    migrateKeptNotes(session, this.history);
   }
 
   /** Those that stayed home when last seen, even if they are gone now. */
   get paths(): string[] {
-    return Object.keys(this.session.state.keptNotes ?? {});
+    return Object.keys(this.session.state.atHome ?? {});
   }
 
-  has(path: string): boolean {
-    return Object.hasOwn(this.session.state.keptNotes ?? {}, path);
+  /** What is known of a note, which may be gone. */
+  lastSeen(path: string): KeptNote | undefined {
+    const { atHome = {} } = this.session.state;
+    return Object.hasOwn(atHome, path) ? atHome[path] : undefined;
   }
 
-  /** Null when the text may be shared. `last` is the version that the team has from this file. */
+  get(path: string): KeptNote | undefined {
+    const note = this.lastSeen(path);
+    return note?.isGone ? undefined : note;
+  }
+
+  isAtHome(path: string): boolean {
+    const note = this.get(path);
+    return note !== undefined && !onlyWaits(note);
+  }
+
+  /** Why a file is at home, by what it says and has been. `last` is the version that the team has from this file. */
   reasonFor(path: string, text: string, last: Version): HomeReason | null {
-    const { objects, settings } = this.session;
+    const { objects, settings, base } = this.session;
     const marker = readMarker(text);
     if (marker === "personal") return "marked";
     if (this.sharing.has(path)) return null;
-    if (marker === "doubtful" && !(last && readMarker(textOf(objects.blob(last))) === marker)) return marker;
-    const [known] = this.has(path) ? [path] : last ? [] : this.originalsOf(text);
-    const was = known === undefined ? undefined : this.notes[known]?.reason;
-    if (was === "earlier" || was === "unmarked") return was;
-    if (marker === "feedback" && !last && settings["share.feedback"] === false) return marker;
-    return was && !hasFinishedHeader(text) ? "unmarked" : null;
+    // What a person has shared, words and all, is not kept for those words again.
+    const before = (): string => (this.wasReleased(path, text) ? text : last ? textOf(objects.blob(last)) : "");
+    const isNewMarker = marker !== null && readMarker(before()) !== marker;
+    if (isNewMarker && marker !== "feedback") return marker;
+    const tagged = isSharedInPart(path) ? [] : privateText(text);
+    const sharedTags = new Set(tagged.length > 0 ? privateText(before()) : []);
+    if (tagged.some((line) => !sharedTags.has(line))) return "private";
+    if (hasLocalName(path) && before().trim() === "") return "private";
+    const was = this.isAtHome(path) ? this.get(path) : undefined;
+    if (was) return isUnreviewed(was) ? was.reason : "unmarked";
+    if (!isNewMarker || settings["share.feedback"]) return null;
+    const teams = objects.treeOf(base).read(path);
+    return teams && textOf(teams).trim() ? null : "feedback";
   }
 
-  /** True while the note is new, which it is up to the first scan of the whole folder that meets it. */
-  remember(path: string, reason: HomeReason, text: string, isWholeScan = false): boolean {
-    const { objects, report, base, dryRun } = this.session;
-    const old = this.has(path) ? this.notes[path] : undefined;
-    const sample = linesOf(text, SAMPLE_LINES);
-    const isNew = old?.lines === undefined || old.isNew === true;
-    // A file may be empty for a moment.
-    const lines = Object.keys(sample).length > 0 ? sample : (old?.lines ?? sample);
-    this.notes[path] = { reason, lines, ...(isNew && !isWholeScan && { isNew }) };
-    this.byLine?.add(Object.keys(sample), path);
-    if (WARNINGS[reason]) {
-      const message = `${path} stays on this machine: it ${WARNINGS[reason]}. Mend the header, or share it: tmem share ${pathWord(path)}`;
-      report.warn("kept-home", message, path);
-    }
-    if ((!old || dryRun) && reason === "marked" && objects.treeOf(base).version(path)) {
-      const message = `${path} is personal here, so edits to it go neither way. The team keeps the version that it has.`;
-      report.warn("personal-was-shared", message, path);
-    }
-    return isNew;
+  /** Adds the file's text to the home history, and tells its writer. */
+  remember(path: string, cause: HomeCause, raw: Buffer, isWholeScan = false): void {
+    const [old, version] = [this.get(path), hashObject("blob", raw)];
+    const isChanged = old?.version !== version || onlyWaits(old) !== onlyWaits(cause);
+    // Without a remote every commit is unpushed, and those are too many to search after each edit.
+    const isNew = old?.isNew || !this.isAtHome(path) || (isChanged && this.session.base !== null);
+    this.set(path, { ...cause, version, ...(isNew && !onlyWaits(cause) && { isNew }) });
+    if (isChanged) this.record({ path, ...cause }, raw, isWholeScan);
+    if (isChanged || this.writing.has(path)) this.tell({ path, ...cause });
   }
 
-  /** The file is the team's again. What the index said of the personal one still stays home. */
-  forget(path: string): void {
-    if (this.has(path)) delete this.notes[path];
+  /** The same for an index, once it has a line at home that its last version there lacks. */
+  rememberLines(path: string, lines: NonNullable<HomeVersion["lines"]>, raw: Buffer, isWholeScan = false): void {
+    const last = this.history.of(path).findLast((version) => version.lines && !version.isShared);
+    const [known, texts] = [new Map(last && this.history.linesOf(last)), splitLines(textOf(raw))];
+    const fresh = Object.entries(lines).filter(([number]) => !known.has(texts[Number(number) - 1]?.trim() ?? ""));
+    const cause = fresh[0]?.[1];
+    if (!cause) return;
+    this.record({ path, ...cause, lines }, raw, isWholeScan);
+    this.tell({ path, ...cause, lines: Object.fromEntries(fresh) });
   }
 
-  /** The note is being shared, and so are the lines that name it. */
-  release(path: string, text: string): void {
-    const { keptLines = {} } = this.session.state;
-    for (const [key, target] of Object.entries(keptLines)) if (target === path) delete keptLines[key];
-    this.forget(path);
-    // Nor is it a copy of what it was under an earlier name.
-    for (const earlier of this.originalsOf(text))
-      if (this.session.folder.read(earlier, 0) === null) (this.notes[earlier] as KeptNote).lines = {};
-  }
-
-  /** The notes that a file may have been moved or copied from. */
-  private originalsOf(text: string): string[] {
-    if (!this.session.state.keptNotes) return [];
-    if (!this.byLine) {
-      this.byLine = new Buckets();
-      for (const [path, { lines = {} }] of Object.entries(this.notes)) this.byLine.add(Object.keys(lines), path);
-    }
-    const lines = linesOf(text);
-    return [...this.byLine.near(Object.keys(lines))].filter((path) =>
-      holdsMostOf(lines, this.notes[path]?.lines ?? {}),
+  /** The notes at home whose text is new. One stays new until a scan of the whole folder, which alone sees a move. */
+  takeNew(isWholeScan: boolean): string[] {
+    const { state, report } = this.session;
+    const notes = Object.entries(state.atHome ?? {}).filter(
+      ([path, { isNew }]) => isNew && (isWholeScan || report.local.has(path)),
     );
+    for (const [, note] of isWholeScan ? notes : []) delete note.isNew;
+    return notes.map(([path]) => path);
+  }
+
+  /** A note at home has another name now, and takes its history along. */
+  carry(from: string, to: string): void {
+    const note = this.lastSeen(from);
+    if (!note || onlyWaits(note) || from === to || this.isAtHome(to)) return;
+    const { isGone, ...moved } = note;
+    this.set(to, { ...moved, isNew: true, ...(isGone && { version: undefined }) });
+    this.set(from, { reason: note.reason, isGone: true, isNew: note.isNew });
+    // The team's version of the old name, if it has one, is written here again.
+    if (!isGone) this.session.folderTree.put(from, null);
+    this.history.rename(from, to);
+  }
+
+  /** The file is no longer there. Its text stays home text. */
+  noteGone(path: string, isWholeScan = false): void {
+    const note = this.get(path);
+    if (!note) return;
+    const isSuccessor = (other: string): boolean =>
+      other !== path && this.get(other)?.isNew === true && this.get(other)?.version === note.version;
+    const successor = this.paths.find(isSuccessor);
+    if (successor) this.history.rename(path, successor);
+    else this.record({ path, reason: note.reason }, null, isWholeScan);
+    this.forget(path);
+    if (!onlyWaits(note)) this.set(path, { reason: note.reason, isGone: true, isNew: note.isNew });
+  }
+
+  /** A name that a note at home has had. Lines that name it stay home. */
+  noteOldName(path: string): void {
+    if (!this.lastSeen(path)) this.set(path, { reason: "unmarked", isGone: true });
+  }
+
+  /** The file is the team's. */
+  forget(path: string): void {
+    if (this.lastSeen(path)) delete this.session.state.atHome?.[path];
+    this.session.report.withdraw("kept-home", path);
+  }
+
+  /** A person shares this text. What earlier versions had besides it stays home. */
+  release(path: string, cause: HomeCause & Pick<HomeVersion, "lines">, raw: Buffer): void {
+    this.record({ path, ...cause, isShared: true }, raw, true);
+    this.forget(path);
+  }
+
+  /** Takes a note out of the home history, but for the text that its file has now. Returns how many versions went. */
+  erase(path: string): number {
+    const [versions, isThere] = [this.history.of(path), this.session.report.local.has(path)];
+    const current = isThere ? versions.findLast(({ isShared }) => !isShared) : undefined;
+    if (versions.length > 0) this.history.erase((version) => version.path === path && version !== current);
+    if (!this.get(path)) this.forget(path);
+    return versions.filter((version) => version !== current && version.blob).length;
+  }
+
+  /** Before the state is saved, which names the history's texts. An older tmem would share them, so it is shut out. */
+  save(): void {
+    const { state } = this.session;
+    if (this.history.save() || state.atHome) state.format = FORMAT;
+  }
+
+  /** A guard may have stopped the commit, and the person must be able to see to that. */
+  wasReleased(path: string, text: string): boolean {
+    const latest = this.get(path) ? undefined : this.history.of(path).at(-1);
+    const bytes = latest?.isShared && !latest.lines && this.history.read(latest);
+    return Buffer.isBuffer(bytes) && textOf(bytes) === text;
+  }
+
+  private set(path: string, note: KeptNote): void {
+    this.session.state.atHome ??= {};
+    this.session.state.atHome[path] = note;
+  }
+
+  private record(
+    version: Omit<HomeVersion, "id" | "blob" | "size" | "time">,
+    raw: Buffer | null,
+    isOwn: boolean,
+  ): void {
+    const { context } = this.session;
+    const agent = (isOwn || this.writing.has(version.path)) && context.agent;
+    this.history.add({ ...version, time: context.now(), ...(agent && { agent }) }, raw);
+  }
+
+  private tell(kept: Parameters<typeof keptWarning>[0]): void {
+    const { code, message } = keptWarning(kept, this.session.context.agent !== null);
+    this.session.report.warn(code, message, kept.path);
   }
 }

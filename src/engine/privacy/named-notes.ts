@@ -1,15 +1,27 @@
+import { posix } from "node:path";
 import { Buckets } from "../../core/buckets.js";
 import { textOf } from "../../core/encoding.js";
+import type { HomeCause } from "../../core/types.generated.js";
 import { LARGEST_ENTRY } from "../../folder/replace.js";
 import { checkPath } from "../../guards/paths.js";
 import { isPersonal } from "../../guards/personal.js";
 import { fieldsOf, findFrontmatter } from "../../markdown/frontmatter.js";
-import { isIndex, type Mention, nameKey, spelledPath } from "../../markdown/mentions.js";
+import { type Mention, nameKey, spelledPath } from "../../markdown/mentions.js";
+import { type Version, versionOf } from "../../model/objects.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
+import { isUnreviewed, onlyWaits } from "./kept-notes.js";
 
-/** "released": it stayed home until now. "unseen": it is there but not synced, as a symlink or an ignored file is. */
-type Target = "home" | "released" | "missing" | "unseen" | "shared";
+/**
+ * "personal": it says or said that it is private. "home": it stays for another reason. "released": it is being shared.
+ * "unseen": it is there but not synced, as a symlink or an ignored file is.
+ */
+type Target = "personal" | "home" | "released" | "missing" | "unseen" | "shared";
+
+/** Why a file stays home, if it does. */
+type Judge = (path: string, raw: Buffer, last: Version) => HomeCause | null;
+
+const kindFor = (cause: HomeCause): Target => (isUnreviewed(cause) || onlyWaits(cause) ? "home" : "personal");
 
 /** Every note by its file's name, or by the names in its header: of those that may be at home, or with "title" of all. */
 type Naming = "file" | "header" | "title";
@@ -20,27 +32,33 @@ export class NamedNotes {
   private readonly byName: Partial<Record<Naming, Buckets<string, string>>> = {};
   private listing: string[] | undefined;
 
+  /** True for a look at past commits, in which no line waits for its note. */
+  readonly isPast: boolean;
+
   constructor(
     private readonly session: Session,
-    alsoHome: Iterable<string> = [],
+    private readonly judge: Judge,
+    withdrawn?: Set<string>,
   ) {
-    for (const path of alsoHome) this.targets.set(path, "home");
+    this.isPast = withdrawn !== undefined;
+    for (const path of withdrawn ?? []) {
+      const note = session.keptNotes.lastSeen(path);
+      this.targets.set(path, note ? kindFor(note) : "personal");
+    }
   }
 
-  /** A name that is exactly a shared entry's path means that entry, and no other of the same name. */
-  homeNote(from: string, mention: Mention): string | undefined {
+  /** The note of these kinds that a mention names. A shared entry's exact path means that entry, and no namesake. */
+  noteNamed(from: string, mention: Mention, kinds: Target[]): string | undefined {
     const path = spelledPath(from, mention, this.session.folder.dir);
-    const kind = mention.style === "word" ? undefined : this.kindOf(path);
-    if (kind === "home" || (kind === "unseen" && isIndex(from))) return path;
-    if (kind === "shared" || kind === "released") return undefined;
-    const find = (by: Naming): string | undefined =>
-      this.index(by)
-        .get(nameKey(path))
-        .find((namesake) => this.isHome(namesake));
+    const isWanted = (note: string): boolean => kinds.includes(this.lastKindOf(note));
+    if (mention.style !== "word" && isWanted(path)) return path;
+    if (mention.style !== "word" && this.kindOf(path) === "shared") return undefined;
+    const find = (by: Naming): string | undefined => this.index(by).get(nameKey(path)).find(isWanted);
     const namesake = find("file") ?? (mention.style === "wiki" ? find("header") : undefined);
-    if (namesake !== undefined) return ["shared", "released"].includes(this.kindOf(path)) ? undefined : namesake;
+    if (namesake !== undefined)
+      return namesake !== path && ["shared", "released"].includes(this.kindOf(path)) ? undefined : namesake;
     // No listing has an ignored file, so plain text names one only by its path.
-    return mention.style === "word" && isIndex(from) && this.kindOf(path) === "unseen" ? path : undefined;
+    return mention.style === "word" && kinds.includes("unseen") && this.kindOf(path) === "unseen" ? path : undefined;
   }
 
   /** The path that a wiki link spells, if no entry has its name or title. */
@@ -54,6 +72,24 @@ export class NamedNotes {
     return this.kindOf(path) !== "missing" || isKnown("file") || isKnown("title") ? undefined : path;
   }
 
+  /** Whether a shared note of that file name is in a folder below the index which has no index of its own. */
+  hasMoved(index: string, link: string): boolean {
+    const top = posix.dirname(index);
+    const isListedHere = (folder: string): boolean =>
+      folder === top ||
+      (folder !== "." &&
+        !this.session.folder.has(`${folder}/${posix.basename(index)}`) &&
+        isListedHere(posix.dirname(folder)));
+    return this.index("file")
+      .get(nameKey(link))
+      .some(
+        (note) =>
+          posix.basename(note) === posix.basename(link) &&
+          isListedHere(posix.dirname(note)) &&
+          this.kindOf(note) === "shared",
+      );
+  }
+
   kindOf(path: string): Target {
     const kind = this.targets.get(path) ?? this.lookAt(path);
     this.targets.set(path, kind);
@@ -61,8 +97,10 @@ export class NamedNotes {
   }
 
   /** A note may be gone, and a line still tells of it. */
-  private isHome(path: string): boolean {
-    return this.kindOf(path) === "home" || (this.kindOf(path) === "missing" && this.session.keptNotes.has(path));
+  private lastKindOf(path: string): Target {
+    const kind = this.kindOf(path);
+    const note = kind === "missing" || kind === "unseen" ? this.session.keptNotes.lastSeen(path) : undefined;
+    return note ? kindFor(note) : kind;
   }
 
   private lookAt(path: string): Target {
@@ -71,11 +109,13 @@ export class NamedNotes {
     const reading = folder.read(path, LARGEST_ENTRY);
     const last = folderTree.version(path);
     if (Buffer.isBuffer(reading) && folder.covers(path)) {
-      if (keptNotes.reasonFor(path, textOf(reading), last)) return "home";
-      return keptNotes.has(path) ? "released" : "shared";
+      const known = keptNotes.get(path);
+      const cause = known || versionOf(reading) !== last ? this.judge(path, reading, last) : null;
+      if (cause) return kindFor(cause);
+      return keptNotes.sharing.has(path) ? "released" : known?.reason === "link" ? "home" : "shared";
     }
     if ((last ?? this.session.tip().version(path)) !== null) return "shared";
-    if (Buffer.isBuffer(reading) && isPersonal(textOf(reading))) return "home";
+    if (Buffer.isBuffer(reading) && isPersonal(textOf(reading))) return "personal";
     return reading === null ? "missing" : "unseen";
   }
 
@@ -84,10 +124,13 @@ export class NamedNotes {
     let index = this.byName[by];
     if (index) return index;
     index = new Buckets();
-    this.listing ??= [...new Set([...folder.list().paths, ...keptNotes.paths, ...this.targets.keys()])];
+    // An ignored note is in no listing, but an index may have named it.
+    const listed = (): string[] =>
+      keptNotes.history.versions.flatMap(({ lines = {} }) => Object.values(lines).flatMap(({ from }) => from ?? []));
+    this.listing ??= [...new Set([...folder.list().paths, ...keptNotes.paths, ...listed(), ...this.targets.keys()])];
     for (const path of this.listing) {
       if (by === "file") index.add([nameKey(path)], path);
-      else if (by === "title" || keptNotes.has(path) || !folderTree.version(path))
+      else if (by === "title" || keptNotes.get(path) || !folderTree.version(path))
         index.add(this.headerNames(path).map(nameKey), path);
     }
     this.byName[by] = index;

@@ -16,6 +16,8 @@ import { keepOtherSides } from "../kept-versions.js";
 import { removeFromUnpushed, unpushedCommits } from "../rewrite/unpushed.js";
 import type { Session } from "../session.js";
 import { validateIncoming } from "../validate-incoming.js";
+import type { HomeText } from "./home-text.js";
+import { homeLinesOf } from "./index-lines.js";
 import { Privacy } from "./privacy.js";
 
 /** Whether a change took a text from its path that one of the notes now has. A new file may have taken its place. */
@@ -29,18 +31,23 @@ function teamRenames(session: Session, { parents: [first, merged] }: Commit): [s
   return [...renamesAmong(session, diffFiles(objects.treeOf(base), objects.treeOf(merged)))];
 }
 
-/** A move can take several commits, in either order: an agent commits one file at a time. */
-function withOtherNames(session: Session, commits: Commit[], paths: string[], isMoved: IsMoved): Set<string> {
-  const { objects } = session;
-  const shared = objects.treeOf(commits[0]?.parents[0]);
-  const changes = commits.flatMap((commit) => {
+/** What these commits did to entries, and to this machine's side of conflicts. */
+function changesIn({ objects }: Session, commits: Commit[]): (Change & { op: string })[] {
+  return commits.flatMap((commit) => {
     const { op, notes } = parseMessage(commit.message);
     const disputed = notes.flatMap(({ path, state, conflict }) =>
       state === "both-changed" && conflict ? disputedChange(objects, commit, path, conflict) : [],
     );
-    // What a command such as `forget` took from the team was meant to go.
-    return [...ownChanges(objects, commit), ...disputed].filter(({ path }) => op === "commit" || !shared.version(path));
+    return [...ownChanges(objects, commit), ...disputed].map((change) => ({ ...change, op }));
   });
+}
+
+/** A move can take several commits, in either order: an agent commits one file at a time. */
+function withOtherNames(session: Session, commits: Commit[], paths: string[], isMoved: IsMoved): Set<string> {
+  const { objects } = session;
+  const shared = objects.treeOf(commits[0]?.parents[0]);
+  // What a command such as `forget` took from the team was meant to go.
+  const changes = changesIn(session, commits).filter(({ path, op }) => op === "commit" || !shared.version(path));
   const [added, removed] = [addedIn(changes), removedIn(changes)];
   const names = new Set([...paths, ...changes.filter(isMoved).map(({ path }) => path)]);
   const carried = commits.flatMap((commit) => teamRenames(session, commit));
@@ -56,16 +63,14 @@ function withOtherNames(session: Session, commits: Commit[], paths: string[], is
 
 /** Takes some notes, and all that tells of them, out of one tree after another. */
 class Scrubber {
-  private readonly privacy: Privacy;
   /** By path and blob, so that a version becomes the same in every commit, record and tree. */
   readonly scrubbed = new Map<string, Version>();
 
   constructor(
     private readonly session: Session,
     private readonly notes: Set<string>,
-  ) {
-    this.privacy = new Privacy(session, notes);
-  }
+    private readonly privacy: Privacy,
+  ) {}
 
   /** `clean` is a tree that is shared or already scrubbed: only what differs from it is looked at. */
   scrub(tree: Tree, clean: Tree): void {
@@ -96,11 +101,14 @@ class Scrubber {
   }
 
   private withoutLines(path: string, version: Version, last: Version): Version {
-    const { objects } = this.session;
+    const { objects, keptNotes, report } = this.session;
     const key = `${version} ${path}`;
     if (version && !this.scrubbed.has(key)) {
-      const shared = this.privacy.splitLines(path, objects.blob(version), last)?.shared;
-      this.scrubbed.set(key, shared ? objects.stage("blob", shared) : version);
+      const part = this.privacy.splitLines(path, objects.blob(version), last);
+      this.scrubbed.set(key, part ? objects.stage("blob", part.shared) : version);
+      if (part) keptNotes.rememberLines(path, homeLinesOf(this.session, part.kept), part.raw);
+      // Its numbers are those of an old version.
+      if (part) report.withdraw("kept-home", path);
     }
     return this.scrubbed.get(key) ?? null;
   }
@@ -122,17 +130,25 @@ function baseOf(session: Session, path: string, old: Tree, shared: Tree): Versio
 }
 
 /**
- * Makes the unpushed commits again without these notes or their index lines, each under its own author, agent and time.
- * The files keep all their text, and the old commits stay on a ref that is never pushed. False if none had to change.
+ * Makes the unpushed commits again without these notes, their index lines, and the files that list them or have text
+ * from them that the head lacks. The files keep all their text, and the old commits stay on a ref that is never pushed. False if none had to change.
  */
-export function withdrawNotes(session: Session, paths: string[], isMoved: IsMoved): boolean {
-  const { objects, folder, folderTree } = session;
+export function withdrawNotes(session: Session, paths: string[], isMoved: IsMoved, homeText: HomeText): boolean {
+  const { objects, folder, folderTree, keptNotes } = session;
   // The root holds no entry.
   const own = firstParentLine(session.head, unpushedCommits(session)).filter(({ parents }) => parents.length > 0);
   const start = own.at(-1)?.parents[0];
   if (!start) return false;
-  const notes = withOtherNames(session, own.toReversed(), paths, isMoved);
-  const scrubber = new Scrubber(session, notes);
+  const names = withOtherNames(session, own.toReversed(), paths, isMoved);
+  const privacy = new Privacy(session, names, homeText);
+  const pushed = objects.treeOf(session.base);
+  const waiting = changesIn(session, own).filter(
+    ({ path, after }) =>
+      after && !names.has(path) && privacy.wouldWait(path, objects.blob(after), pushed.version(path)),
+  );
+  // Such a file is judged again as it is now, and committed anew if it may go.
+  const notes = new Set([...names, ...waiting.map(({ path }) => path)]);
+  const scrubber = new Scrubber(session, notes, privacy);
   const { head, altered: touched } = removeFromUnpushed(session, own, {
     scrub: (tree, clean) => scrubber.scrub(tree, clean),
     hides: (path) => notes.has(path),
@@ -147,6 +163,8 @@ export function withdrawNotes(session: Session, paths: string[], isMoved: IsMove
     const wasCommitted = touched.has(path) || folderTree.version(path) !== session.tip().version(path);
     if (wasCommitted) folderTree.put(path, folder.read(path, 0) === null ? null : baseOf(session, path, old, shared));
   }
+  for (const path of names)
+    if (!session.tip().version(path) && folder.read(path, 0) === null) keptNotes.noteOldName(path);
   for (const [key, version] of scrubber.scrubbed) {
     const path = key.slice(key.indexOf(" ") + 1);
     if (key.startsWith(`${folderTree.version(path)} `)) folderTree.put(path, version);

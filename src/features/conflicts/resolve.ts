@@ -6,6 +6,7 @@ import type { WorkspaceContext } from "../../engine/context.js";
 import { creditsOf } from "../../engine/credits.js";
 import { addHealthWarnings } from "../../engine/health-warnings.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
+import { explain } from "../../engine/privacy/wording.js";
 import { buildReport } from "../../engine/report.js";
 import { notesOn } from "../../engine/report-builder.js";
 import { refuseSecretMessage } from "../../engine/revisions.js";
@@ -124,8 +125,8 @@ function sharedPart(session: Session, path: string, bytes: Buffer): Buffer {
   const local = new Privacy(session).split(path, bytes, session.tip().version(path));
   if (!local?.personal) return local?.shared ?? bytes;
   throw badUsage(
-    "That text is marked personal, and a resolution is shared.",
-    "Take the marker out, or resolve with --theirs.",
+    `That text ${explain(local)}, and a resolution is shared.`,
+    "Leave out what is private, or resolve with --theirs.",
   );
 }
 

@@ -4,9 +4,7 @@ import { short } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { mergeWithDisk, sameBytes, type Text } from "../../engine/merge-with-disk.js";
 import { shownWarnings } from "../../engine/report.js";
-import { resolveRevision } from "../../engine/revisions.js";
 import { type Session, withSession } from "../../engine/session.js";
-import { refuseTainted } from "../../engine/signing/untrusted.js";
 import { looksAlike } from "../../folder/spelling.js";
 import type { EntryPath } from "../../guards/paths.js";
 import { matchEncoding } from "../../merge/match-encoding.js";
@@ -14,7 +12,7 @@ import { type ObjectId, versionOf } from "../../model/objects.js";
 import { withView } from "../../view/view.js";
 import { diskDivergence, entryPath, newPath, notFound, readDisk, requireUndisputed } from "./access.js";
 import { Bases } from "./bases.js";
-import { fromHistory, previousVersion, storedText } from "./earlier.js";
+import { previousVersion, versionAt } from "./earlier.js";
 import { applyEdit, type Edit, replaceOnce } from "./edits.js";
 import { documentsIn, readDocument } from "./read.js";
 import { UndoHistory } from "./undo-history.js";
@@ -83,14 +81,13 @@ export class Documents {
 
   /** `find` must stand in the entry exactly once. */
   edit(path: string, find: string, replace: string): Promise<WriteResult> {
-    return explained(() => this.applyToDisk(path, replaceOnce(find, replace), true));
+    return explained(() => this.applyToDisk(path, replaceOnce(find, replace)));
   }
 
   /** Sets top-level keys; null removes one. */
   async editFrontmatter(path: string, patch: Record<string, unknown>): Promise<WriteResult> {
     const { patchFrontmatter } = await import("../../markdown/patch-frontmatter.js");
-    const namesMarker = [patch, patch.metadata].some((keys) => ["share", "type"].some((key) => key in Object(keys)));
-    return this.applyToDisk(path, (text) => patchFrontmatter(text, patch), namesMarker);
+    return this.applyToDisk(path, (text) => patchFrontmatter(text, patch));
   }
 
   rename(from: string, to: string): Promise<WriteResult> {
@@ -126,7 +123,6 @@ export class Documents {
         op: "undo",
         message: `Undo a change to ${path}`,
         allowWipe: true,
-        keepsMarker: true,
       });
       this.undoable.pop(path);
       return { path, base: to, commit };
@@ -136,17 +132,13 @@ export class Documents {
   /** Puts the entry back to what it was in a commit. */
   rollback(target: string, revision: string): Promise<WriteResult> {
     return this.changeExactly(target, async (session, path, disk) => {
-      const source = resolveRevision(session, revision);
-      refuseTainted(session, source, path);
-      const stored = storedText(session, path, session.objects.treeOf(source).version(path));
-      if (!stored) throw notFound(`${path} in ${short(source)}`);
-      const to = fromHistory(session, path, stored);
+      const { source, to } = versionAt(session, path, revision, disk);
       const options = { op: "rollback", message: `Roll ${path} back to ${short(source)}`, allowWipe: true };
       return { path, base: to, commit: await this.store(session, { path, from: disk, to }, options) };
     });
   }
 
-  private applyToDisk(target: string, edit: Edit, mayShare: boolean): Promise<WriteResult> {
+  private applyToDisk(target: string, edit: Edit): Promise<WriteResult> {
     return this.change(target, async (session, path, disk) => {
       const base = this.bases.get(path);
       if (!disk) throw base ? diskDivergence(path, "was deleted on disk") : notFound(path);
@@ -161,7 +153,7 @@ export class Documents {
       return {
         path,
         base: believed ?? base ?? undefined,
-        commit: await this.store(session, { path, from: disk, to, redo }, { op: "commit", keepsMarker: !mayShare }),
+        commit: await this.store(session, { path, from: disk, to, redo }, { op: "commit" }),
       };
     });
   }

@@ -10,7 +10,7 @@ const MOST_UNDOS = 20;
 /** One client's last writes to each entry. It names their texts by hash, so a long session does not hold them all. */
 export class UndoHistory {
   private readonly writes = new Map<string, { from: Version; to: Version }[]>();
-  /** What never entered the store, as a personal note does not. */
+  /** What never entered the store, as a note at home does not. */
   private readonly unstored = new BoundedCache<ObjectId, Buffer>(32 << 20, (bytes) => bytes.length + 100);
 
   push({ objects }: Session, change: FileChange): void {

@@ -1,19 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { textOf } from "../../core/encoding.js";
-import { badUsage, TmemError } from "../../core/errors.js";
+import { TmemError } from "../../core/errors.js";
 import { withoutGitsWork } from "../../engine/enclosing/checkouts.js";
 import { takeLateWrites } from "../../engine/late-writes.js";
 import { findMarkers } from "../../engine/markers.js";
 import { sameBytes } from "../../engine/merge-with-disk.js";
 import { guardsOf } from "../../engine/reader.js";
 import { type RecordOptions, recordFolder } from "../../engine/record-folder.js";
+import { warnOfHiddenNotes } from "../../engine/report.js";
 import type { Session } from "../../engine/session.js";
 import { saveAndUpdate } from "../../engine/update-folder.js";
 import type { ReplaceResult } from "../../folder/replace.js";
 import { isWipe } from "../../guards/holds.js";
 import { outgrown } from "../../guards/outgrown.js";
 import { type EntryPath, foldPath } from "../../guards/paths.js";
-import { isPersonal } from "../../guards/personal.js";
 import { Placement } from "../../guards/placement.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import { type ObjectId, type Version, versionOf } from "../../model/objects.js";
@@ -33,8 +33,6 @@ export interface StoreOptions {
   message?: string;
   /** The writer went back to an earlier version, or is a person, so a wipe is meant. */
   allowWipe?: boolean;
-  /** The writer does not mean to share a personal note, so it must not as a side effect. */
-  keepsMarker?: boolean;
   /** The order of the changes does not matter, so they reach the disk as one batch. */
   together?: boolean;
   judged?: RecordOptions["judged"];
@@ -77,7 +75,7 @@ export async function takeDisks(session: Session, paths: string[]): Promise<Map<
   return disk;
 }
 
-function guard(session: Session, changes: FileChange[], { allowWipe, keepsMarker }: StoreOptions): void {
+function guard(session: Session, changes: FileChange[], { allowWipe }: StoreOptions): void {
   const tip = session.tip();
   for (const { path, to } of changes) if (to === null) tip.put(path, null);
   const origins = (): Version[] => changes.map(({ path }) => session.folderTree.version(path));
@@ -98,12 +96,6 @@ function guard(session: Session, changes: FileChange[], { allowWipe, keepsMarker
       throw new TmemError("unresolved-markers", `The text for ${path} has conflict markers.`, {
         hint: "Keep one version of those lines.",
       });
-    }
-    if (keepsMarker && from && isPersonal(textOf(from)) && !isPersonal(textOf(to))) {
-      throw badUsage(
-        `That would take the personal marker out of ${path}, and share it.`,
-        "Keep the marker, or remove it by name.",
-      );
     }
     if (from && !allowWipe && isWipe(from, to)) {
       throw new TmemError("held", `That would cut ${path} to under a fifth of its text, which needs a person.`, {
@@ -162,8 +154,14 @@ export async function storeChanges(
   for (const { path, from } of changes) if (from && from !== taken.get(path)) overtaken.set(path, from);
   if (overtaken.size > 0) await recordFolder(session, { only: overtaken, agent: null });
 
-  // That was said of the text which has just been replaced.
-  for (const { path } of changes) session.report.withdraw("link-pending", path);
+  // A rename is the one write that both makes a file and removes one.
+  const [added, removed] = [changes.find(({ from }) => !from), changes.find(({ to }) => !to)];
+  if (added && removed && session.keptNotes.isAtHome(removed.path)) session.keptNotes.carry(removed.path, added.path);
+  for (const { path } of changes) {
+    session.keptNotes.writing.add(path);
+    // That was said of the text which has just been replaced.
+    for (const code of ["link-pending", "kept-home"]) session.report.withdraw(code, path);
+  }
   const before = session.head;
   const only = new Map(changes.map(({ path, to }) => [path, to]));
   const recorded = await recordFolder(session, {
@@ -185,6 +183,7 @@ export async function storeChanges(
     session.report.warn("held", message, path);
   }
   await saveAndUpdate(session);
+  warnOfHiddenNotes(session);
   // The update may have come upon a note that was marked.
   return commit && (session.remade.get(commit) ?? commit);
 }

@@ -1,7 +1,7 @@
 // Repair changes only the store. What is damaged moves to .tmem/damaged, and no file in the folder is touched.
 import { dirname, join } from "node:path";
 import { namesIn, readIfPresent, removeIfPresent, statIfPresent, writeAtomically } from "../../core/files.js";
-import { FORMAT, formatJson } from "../../core/json.js";
+import { FIRST_FORMAT, formatJson } from "../../core/json.js";
 import type { Verification } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
@@ -92,7 +92,7 @@ async function mend(context: WorkspaceContext, repairs: string[]): Promise<void>
     const sound = await clearDamage(store, repairs);
     const isStateLost = store.readState() === null;
     if (isStateLost) {
-      const state = { format: FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] };
+      const state = { format: FIRST_FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] };
       writeAtomically(context.fs, store.file("state.json"), formatJson(state));
     }
     const roots = (): ObjectId[] => [...readRefs(store).values()].flatMap((id) => id ?? []);

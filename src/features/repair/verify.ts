@@ -5,6 +5,7 @@ import * as valid from "../../core/validators.generated.js";
 import { count, short } from "../../core/words.js";
 import { conflictRefMoves } from "../../engine/conflict-refs.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { HOME_LOG } from "../../engine/privacy/history.js";
 import { SignatureVerifier } from "../../engine/signing/verifier.js";
 import { REFS, Store } from "../../git/store.js";
 import { metadataFiles } from "../../metadata/files.js";
@@ -17,6 +18,7 @@ import { checkObjects, missingBelow, unlessDamaged } from "./object-check.js";
 
 export const STORE_FILES: Record<string, Validator<unknown>> = {
   "state.json": valid.LocalState,
+  [HOME_LOG]: valid.HomeLog,
   "pending.json": valid.Transaction,
   "journal.json": valid.Journal,
   "asides.json": valid.Asides,

@@ -52,4 +52,8 @@ export const HOME_REASONS = {
   unmarked: ["Was personal", "It was personal, and its header is now missing or unfinished."],
   feedback: ["Not shared", "New feedback stays here until you share it."],
   earlier: ["Not shared", "It was here before tmem was set up."],
+  private: ["Private", "It says that it is private."],
+  copied: ["Not shared", "It has text from a note that stays on this machine."],
+  link: ["Not shared", "It lists a personal note."],
+  pending: ["Not shared", "It links to an entry that does not exist."],
 } as const;

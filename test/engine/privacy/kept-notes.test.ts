@@ -28,7 +28,7 @@ test.each([
   ["is lost", [{ "me.md": BODY }]],
   ["is half typed", [{ "me.md": `---\ntype: us\n---\n${BODY}` }]],
   ["goes with all the text for a moment", [{ "me.md": "" }, { "me.md": "PRIVATE again.\n" }]],
-  ["goes with the file for a moment", [{ "me.md": null }, { "me.md": "PRIVATE again.\n" }]],
+  ["goes with the file for a moment", [{ "me.md": null }, { "me.md": BODY }, { "me.md": "PRIVATE again.\n" }]],
   ["is lost, and a tool adds another", [{ "me.md": BODY }, { "me.md": `---\ntags: [a]\n---\n${BODY}` }]],
   ["is lost, and the note is moved", [{ "me.md": BODY }, { "me.md": null, "old/mine.md": `${BODY}More.\n` }]],
   ["is left out of a copy that is made a list", [{ "copy.md": `- ${BODY}` }]],
@@ -36,8 +36,9 @@ test.each([
 ])("a note and its line stay home when the header %s", async (_, steps) => {
   const { ben, remote } = await indexed();
   await ben.share({ "me.md": ME, "MEMORY.md": INDEX + MINE });
-  for (const step of steps) await ben.share(step);
-  expect(codes(await ben.share({ "other.md": "For all.\n" }))).toContain("kept-home");
+  for (const step of steps.slice(0, -1)) await ben.share(step);
+  expect(codes(await ben.share(steps.at(-1)))).toContain("kept-home");
+  await ben.share({ "other.md": "For all.\n" });
   expect(remote()).toContain("For all.");
   expect(remote()).not.toContain("PRIVATE");
 });
@@ -49,7 +50,7 @@ test("share takes a note that lost its header by name only, and never a marked o
   await expect(share(["nothing.md"])).rejects.toMatchObject({ code: "not-found" });
   await ben.share({ "me.md": BODY });
   expect((await ben.status()).keptLocal).toContainEqual({ path: "me.md", reason: "unmarked" });
-  expect(await share("all")).toMatchObject({ entries: [], warnings: [{ code: "kept-home" }, { code: "not-shared" }] });
+  expect(await share("all")).toMatchObject({ entries: [], warnings: [{ code: "not-shared" }] });
   expect((await share(["./me.md"])).warnings).toEqual([]);
   await ben.share({ "me.md": `${BODY}And more.\n` });
   expect(await plain.files()).toMatchObject({ "me.md": `${BODY}And more.\n`, "MEMORY.md": INDEX + MINE });
@@ -128,8 +129,8 @@ test("a note that is marked before its first push is never pushed, and other com
   expect((await ben.sync()).head).toBe((await ana.sync()).head);
 });
 
-test("an unpushed edit to a shared note stays home with it, even in a conflict, and merges once it is unmarked", async () => {
-  const { ana, ben, remote } = await indexed();
+test("an unpushed edit to a shared note stays home with it, even in a conflict, and merges once it is shared", async () => {
+  const { ana, ben, remote, share } = await indexed();
   const text = (first, last, header = "name: d") => `---\n${header}\n---\n${first}\n\nMiddle.\n\n${last}\n`;
   await ana.share({ "d.md": text("Port 1", "End.") });
   await ben.sync();
@@ -139,6 +140,7 @@ test("an unpushed edit to a shared note stays home with it, even in a conflict, 
   await ben.share({ "d.md": text("Port 3", "PRIVATE", "share: false") });
   expect(remote()).not.toContain("PRIVATE");
   await ben.share({ "d.md": text("Port 1", "Public.") });
+  await share(["d.md"]);
   expect(ben.read("d.md")).toBe(text("Port 2", "Public."));
 });
 
@@ -261,7 +263,6 @@ test("notes from before, their index and new feedback stay home until they are s
     "MEMORY.md": `# Index\n\nPRIVATE aside.\n\n${auth}`,
   });
   await cy.keepHome(["auth.md", "old.md", "MEMORY.md"]);
-  await cy.setSetting("share.feedback", false);
   expect((await cy.sync()).attention).toBe(false);
   expect(cy.read("MEMORY.md")).toContain("[Deploy]");
   await cy.share({ "tone.md": "---\ntype: feedback\n---\nPRIVATE tone.\n", "MEMORY.md": cy.read("MEMORY.md") + tone });
@@ -289,10 +290,8 @@ test.each([
   ["a section under its name", "MEMORY.md", "## [Me](me.md)\nPRIVATE summary\n\n### More\nPRIVATE too\n\n## Team\n"],
   ["its name in code marks", "MEMORY.md", "- `me` has the PRIVATE summary\n"],
   ["a name amid a script without spaces", "MEMORY.md", "- 詳細は予定.mdを参照 PRIVATE\n"],
-  ["a line that opens with a link", "topics.md", "[Me](me.md): PRIVATE summary\n"],
   ["an ignored file's bare path", "MEMORY.md", "- drafts/plan.md is PRIVATE\n"],
   ["a wiki link to an ignored file", "MEMORY.md", "- [[plan]] PRIVATE\n"],
-  ["a link to an ignored note that is marked", "topics.md", "- [Mine](drafts/mine.md) PRIVATE\n"],
   ["a wiki link to a note that is yet to be written", "MEMORY.md", "- [[health]] PRIVATE\n"],
   ["a row for a note that is yet to be written", "MEMORY.md", "| [Health](health.md) | PRIVATE |\n"],
 ])("%s stays home", async (_, path, text) => {
@@ -302,6 +301,19 @@ test.each([
   expect((await plain.files())[path]).toContain("For all.");
   expect(remote()).not.toContain("PRIVATE");
   expect(ben.read(path)).toContain(text);
+});
+
+test.each([
+  ["opens with a link", "[Me](me.md): PRIVATE summary\n"],
+  ["lists an ignored note that is marked", "- [Mine](drafts/mine.md) PRIVATE\n"],
+])("any other file waits whole while a line of it %s", async (_, line) => {
+  const { ben, plain, remote } = await indexed();
+  ben.write({ "me.md": ME, ".tmemignore": "drafts/\n", "drafts/mine.md": ME });
+  const { keptLocal } = await ben.share({ "index.md": `For all.\n\n${line}` });
+  expect(keptLocal).toContainEqual(expect.objectContaining({ path: "index.md", reason: "link" }));
+  expect(remote()).not.toMatch(/PRIVATE|For all/);
+  await ben.share({ "index.md": "For all.\n" });
+  expect((await plain.files())["index.md"]).toBe("For all.\n");
 });
 
 test("a wiki link goes out once a team's note has that name or title", async () => {

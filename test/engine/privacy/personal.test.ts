@@ -45,7 +45,8 @@ test("the index line stays home through merges: before the note exists, while it
   expect(early).toMatchObject({ attention: false, entries: [], warnings: [{ code: "link-pending" }] });
 
   await ana.share({ "MEMORY.md": `# Index\n\n${DEPLOY}${AUTH}`, "auth.md": "JWT.\n" });
-  expect((await ben.share({ "me.md": ME })).warnings).toEqual([]);
+  expect((await ben.share({ "me.md": ME })).warnings.map(({ code }) => code)).toEqual(["kept-home", "kept-home"]);
+  expect((await ben.sync()).warnings).toEqual([]);
   expect(ben.read("MEMORY.md")).toBe(`# Index\n\n${DEPLOY}${MINE}${AUTH}`);
   expect((await ben.status()).keptLocal).toEqual([{ path: "MEMORY.md", lines: [4] }, { path: "me.md" }]);
   expect((await ben.context()).entries).toContainEqual({ path: "me.md", text: ME });
@@ -85,7 +86,8 @@ test("marking a shared entry personal warns, deletes nothing, and stops its edit
   const { ana, ben } = await indexed();
   const line = "- [Deploy](deploy.md) PRIVATE habits\n";
   const report = await ben.share({ "deploy.md": ME, "MEMORY.md": `# Index\n\n${line}` });
-  expect(report).toMatchObject({ attention: false, entries: [], warnings: [{ code: "personal-was-shared" }] });
+  expect(report).toMatchObject({ attention: false, entries: [] });
+  expect(report.warnings).toContainEqual(expect.objectContaining({ code: "personal-was-shared" }));
   await ana.share({ "deploy.md": "On Monday.\n", "MEMORY.md": `# The index\n\n${DEPLOY}` });
   await ben.sync();
   await ana.sync();
@@ -125,29 +127,34 @@ test.each([
   const citing = `- ${prose}${gap}See [[me]].\n`;
   await ben.share({
     "me.md": ME,
-    "drain.md": `${citing}- [Me](me.md) PRIVATE ${prose}\n- PRIVATE, see [[me]].\n`,
-    "MEMORY.md": `# Index\n\n${DEPLOY}- PRIVATE ${prose}${gap}See [[me]].\n`,
+    "drain.md": citing,
+    "first.md": `- [Me](me.md) PRIVATE ${prose}\n`,
+    "short.md": "- PRIVATE, see [[me]].\n",
   });
+  await ben.share({ "MEMORY.md": `# Index\n\n${DEPLOY}- PRIVATE ${prose}${gap}See [[me]].\n` });
   expect((await plain.files())["drain.md"]).toBe(citing);
   expectNoPrivateObject(ben);
 });
 
-test("a wrapped sentence loses no line that happens to open with a link to a personal note", async () => {
+test("a note does not wait for a wrapped line that happens to open with a link to a personal note", async () => {
   const { ben, plain } = await indexed();
   const full = "The drain waits for the save to be confirmed, for the reasons in";
   const prose = `${full}\n[[deploy]], which nobody has found any fault with so far, and in\n[[me]]. It then stops.\n`;
   const lead = [`${full} these:`, "About me", `[Deploy](deploy.md) ${full}`];
-  const listing = (line) => lead.map((text) => `\n${text}\n${line}`).join("");
-  await ben.share({ "me.md": ME, "drain.md": prose + listing("[Me](me.md) PRIVATE\n") });
-  expect((await plain.files())["drain.md"]).toBe(prose + listing(""));
+  const listings = lead.map((text, i) => [`${i}.md`, `${text}\n[Me](me.md) PRIVATE\n`]);
+  await ben.share({ "me.md": ME, "drain.md": prose, ...Object.fromEntries(listings) });
+  expect((await plain.files())["drain.md"]).toBe(prose);
   expectNoPrivateObject(ben);
 });
 
-test("taking the marker out shares the note and its line", async () => {
+test("taking the marker out shares nothing, until a person shares the note and so its line", async () => {
   const { ben, plain } = await indexed();
   await ben.share({ "MEMORY.md": `# Index\n\n${DEPLOY}${MINE}`, "me.md": ME });
   const note = "---\ntype: project\n---\nFor everyone.\n";
   await ben.share({ "me.md": note });
+  expect(await plain.files()).not.toHaveProperty(["me.md"]);
+  await Workspace.prototype.share.call(ben, ["me.md"]);
+  await ben.sync();
   expect(await plain.files()).toMatchObject({ "MEMORY.md": `# Index\n\n${DEPLOY}${MINE}`, "me.md": note });
 });
 
@@ -166,10 +173,11 @@ test("an agent neither loses a personal note nor shares it as a side effect", as
   await agent.editFrontmatter("deploy.md", { metadata: { type: "user" } });
   ben.write({ "deploy.md": `${ben.read("deploy.md")}\nPRIVATE taste.\n` });
   const { content } = await agent.read("deploy.md");
-  await expect(agent.rollback("deploy.md", "HEAD")).rejects.toMatchObject({ code: "edits-collide" });
-  await expect(agent.undo("deploy.md")).rejects.toMatchObject({ code: "bad-usage" });
-  await expect(agent.editFrontmatter("deploy.md", { metadata: { seen: 1 } })).rejects.toMatchObject({
-    code: "bad-usage",
-  });
+  await agent.rollback("deploy.md", "HEAD");
+  expect(ben.read("deploy.md")).toBe("On Friday.\n");
+  await agent.undo("deploy.md");
   expect(ben.read("deploy.md")).toBe(content);
+  await agent.editFrontmatter("deploy.md", { metadata: { seen: 1 } });
+  await ben.sync();
+  expectNoPrivateObject(ben);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { team } from "../../support/team.js";
 
 test.each([true, false])(
-  "a link to a personal note stays home when its file moves (synced first: %s)",
+  "a file that lists a personal note waits when it moves, and the team keeps the old one (synced first: %s)",
   async (first) => {
     const { ana, ben } = await team({ "b.md": "- Shared\n" });
     const text = "- Shared\n- [My health](me.md)\n";
@@ -10,7 +10,7 @@ test.each([true, false])(
     if (first) await ana.sync();
     await ana.share({ "b.md": null, "dir/b.md": text });
     await ben.sync();
-    expect(ben.files()).toEqual({ "dir/b.md": "- Shared\n" });
+    expect(ben.files()).toEqual({ "b.md": "- Shared\n" });
     expect(ana.read("dir/b.md")).toBe(text);
   },
 );

@@ -1,0 +1,135 @@
+import { textOf } from "../../core/encoding.js";
+import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
+import { LARGEST_ENTRY } from "../../folder/replace.js";
+import { Originals, type PublicTexts } from "../../guards/descent.js";
+import { readPassages, tellingPassages } from "../../markdown/wording.js";
+import type { Version } from "../../model/objects.js";
+import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import type { Session } from "../session.js";
+import { onlyWaits } from "./kept-notes.js";
+
+/** Of a longer text only so much is compared. */
+const MOST_BYTES_READ = 2 << 20;
+
+/** A line that is in an index only as a copy of a note's text is not itself home text. */
+function isHomeLine(index: string, { reason, from }: HomeCause): boolean {
+  return reason !== "copied" || from === index;
+}
+
+/** A writer that looks at its own file alone may have copied from a note that an editor has only just saved. */
+function meetNotesAtHome(session: Session): void {
+  const { folder, folderTree, keptNotes, report } = session;
+  if (keptNotes.hasMetAll) return;
+  keptNotes.hasMetAll = true;
+  const told = new Set(report.warnings.keys());
+  for (const path of folder.list().paths) {
+    const last = folderTree.version(path);
+    const raw = last && !keptNotes.isAtHome(path) ? null : folder.read(path, LARGEST_ENTRY);
+    const reason = Buffer.isBuffer(raw) && keptNotes.reasonFor(path, textOf(raw), last);
+    if (reason) keptNotes.remember(path, { reason }, raw);
+  }
+  for (const key of report.warnings.keys()) if (!told.has(key)) report.warnings.delete(key);
+}
+
+/** All text that has been at home and has not been shared, for one look at the folder. It is read when first asked. */
+export class HomeText {
+  private readonly originals = new Originals<HomeVersion>();
+  private readonly added = new Set<string>();
+  private seen: readonly HomeVersion[] | undefined;
+  private readonly indexes = new Map<string, { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> }>();
+
+  /** `edits` are the texts that the head is about to have, by path; null for a deletion. */
+  constructor(
+    private readonly session: Session,
+    private readonly edits = new Map<string, Buffer | null>(),
+  ) {}
+
+  /** The version at home that a text descends from. `last` is the version of the same file that the team has. */
+  sourceOf(text: string, last: Version = null): HomeVersion | undefined {
+    return this.load().find(text, this.blobText(last), this.released, this.teams);
+  }
+
+  /** Whether a text is mostly home text, as a note is that has been moved, and not just quoted. */
+  makesUp(text: string): boolean {
+    return this.load().makeUp(text);
+  }
+
+  /** Why these very words stayed home when this index last had them. */
+  causeOfLine(index: string, line: string): HomeCause | undefined {
+    return this.linesOf(index).exact.get(line.trim());
+  }
+
+  /** The cause of the line of this index that a passage was made from. Here even a heading counts. */
+  editedLine(index: string, passage: string, last: Version): HomeCause | undefined {
+    const lines = this.linesOf(index);
+    if (!lines.originals) {
+      lines.originals = new Originals();
+      for (const [text, cause] of lines.exact)
+        if (isHomeLine(index, cause)) lines.originals.add(readPassages(text), cause);
+    }
+    return lines.originals.find(passage, this.blobText(last), this.released);
+  }
+
+  private linesOf(index: string): { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> } {
+    const { history } = this.session.keptNotes;
+    const known = this.indexes.get(index);
+    if (known) return known;
+    const exact = new Map<string, HomeCause>();
+    for (const version of history.of(index))
+      for (const [text, cause] of history.linesOf(version))
+        version.isShared ? exact.delete(text) : exact.set(text, cause);
+    this.indexes.set(index, { exact });
+    return this.linesOf(index);
+  }
+
+  private load(): Originals<HomeVersion> {
+    meetNotesAtHome(this.session);
+    const { history } = this.session.keptNotes;
+    if (history.versions === this.seen) return this.originals;
+    this.seen = history.versions;
+    for (const version of history.versions.toReversed()) {
+      if (this.added.has(version.id) || version.isShared || (!version.lines && onlyWaits(version))) continue;
+      this.added.add(version.id);
+      const text = this.textOf(version, (cause) => isHomeLine(version.path, cause));
+      const passages = version.lines ? readPassages(text).filter(({ isLabel }) => !isLabel) : tellingPassages(text);
+      this.originals.add(passages, version);
+    }
+    return this.originals;
+  }
+
+  private textOf(version: HomeVersion, picks: (cause: HomeCause) => boolean = () => true): string {
+    const { history } = this.session.keptNotes;
+    if (version.lines)
+      return history
+        .linesOf(version)
+        .flatMap(([text, cause]) => (picks(cause) ? `${text}\n\n` : []))
+        .join("");
+    return textOf(history.read(version) ?? Buffer.alloc(0)).slice(0, MOST_BYTES_READ);
+  }
+
+  private blobText(version: Version): PublicTexts {
+    return () => (version ? [textOf(this.session.objects.blob(version))] : []);
+  }
+
+  private readonly released: PublicTexts = () =>
+    this.session.keptNotes.history.versions.flatMap((version) => (version.isShared ? this.textOf(version) : []));
+
+  private readonly teams: PublicTexts = () => this.readTeams();
+
+  /** What the remote has, and the head too, but for what is there from a note that has since come home. */
+  private *readTeams(): Generator<string> {
+    const { objects, base, keptNotes } = this.session;
+    const remote = objects.treeOf(base);
+    const unpushed = diffFiles(remote, this.session.tip()).flatMap(({ path, after }) =>
+      after && !keptNotes.isAtHome(path) && !this.edits.has(path) ? after : [],
+    );
+    for (const blob of [...filesOf(remote).values(), ...unpushed])
+      if (objects.sizeOf(blob) <= MOST_BYTES_READ) yield textOf(objects.blob(blob));
+    for (const bytes of this.edits.values()) if (bytes) yield textOf(bytes);
+  }
+}
+
+/** The note or index at home that a text descends from, if any, for a writer into another memory. */
+export function homeSourceOf(session: Session, text: string): string | undefined {
+  return new HomeText(session).sourceOf(text)?.path;
+}

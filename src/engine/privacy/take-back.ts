@@ -1,0 +1,54 @@
+// When a note comes home, what its text left behind in the folder and in unpushed commits is put right.
+import { textOf } from "../../core/encoding.js";
+import { Originals } from "../../guards/descent.js";
+import { tellingPassages } from "../../markdown/wording.js";
+import { type Change, diffFiles } from "../../model/tree-diff.js";
+import type { Session } from "../session.js";
+import { HomeText } from "./home-text.js";
+import { meetIgnoredNotes } from "./ignored-notes.js";
+import { withdrawNotes } from "./withdraw.js";
+
+type Edit = Change & { bytes?: Buffer | null };
+
+/** A look at some files misses the name that a marked note was moved from. */
+function goneUnpushed({ objects, base, folder, folderTree }: Session): Change[] {
+  return diffFiles(objects.treeOf(base), folderTree)
+    .filter(({ path, after }) => after && folder.covers(path) && folder.read(path, 0) === null)
+    .map(({ path, after }) => ({ path, before: after, after: null }));
+}
+
+/** True if the head or the folder tree changed, so that the `edits` of this scan must be found again. */
+export function takeBack(session: Session, edits: Edit[], isWholeScan: boolean): boolean {
+  const { objects, folderTree, keptNotes, report } = session;
+  if (isWholeScan) meetIgnoredNotes(session, edits);
+  const paths = keptNotes.takeNew(isWholeScan);
+  const isDeleting = edits.some(({ after }) => after === null);
+  const waiting = [...report.local.keys()].filter(
+    (path) => isDeleting && keptNotes.get(path) && !keptNotes.isAtHome(path) && !folderTree.version(path),
+  );
+  if (paths.length + waiting.length === 0) return false;
+
+  let originals: Originals<string> | undefined;
+  const isTaken = (bytes: Buffer): boolean => {
+    if (!originals) {
+      originals = new Originals();
+      for (const path of [...paths, ...waiting]) {
+        const raw =
+          report.local.get(path)?.raw ?? keptNotes.history.read({ blob: keptNotes.get(path)?.version ?? null });
+        if (raw) originals.add(tellingPassages(textOf(raw)), path);
+      }
+    }
+    return originals.makeUp(textOf(bytes));
+  };
+  // To move a note to where it stays home takes nothing from the team, whose version is written here again.
+  const isMoved = ({ before, after, bytes }: Edit): boolean =>
+    before !== null && isTaken(objects.blob(before)) && !(after && isTaken(bytes ?? objects.blob(after)));
+  const moved = [...edits, ...(isWholeScan ? [] : goneUnpushed(session))].filter(isMoved);
+  for (const { path, after } of moved) if (after === null) folderTree.put(path, null);
+  if (paths.length === 0) return moved.length > 0;
+  const texts = new Map(
+    edits.map(({ path, after, bytes }) => [path, after === null ? null : (bytes ?? objects.blob(after))]),
+  );
+  const names = [...paths, ...moved.map(({ path }) => path)];
+  return withdrawNotes(session, names, isMoved, new HomeText(session, texts)) || moved.length > 0;
+}

@@ -1,0 +1,147 @@
+// Whether a text was made from another by editing, moving, splitting or pasting. It is meant for accidents: someone who
+// says the same in other words gets past it.
+import { Buckets } from "../core/buckets.js";
+import { type Passage, readPassages, runsOf, tellingPassages, wordsOf } from "../markdown/wording.js";
+
+/** A passage of fewer words has too few runs to survive the change of one word, so its words are compared too. */
+const SHORT = 14;
+/** A part of a passage is known by itself from so many runs on. Fewer are a turn of phrase. */
+const FEWEST_RUNS_IN_PART = 6;
+/** So much of a part must be the same. */
+const MOST = 3 / 4;
+
+interface Original<Source> extends Passage {
+  source: Source;
+  runs: Set<string>;
+}
+
+/** Texts that are no secret. They are read only once a text resembles an original. */
+export type PublicTexts = () => Iterable<string>;
+
+function commonWords(a: string[], b: string[]): number {
+  const left = [...a];
+  return b.filter((word) => left.includes(word) && left.splice(left.indexOf(word), 1)).length;
+}
+
+/** From 0 to 1, where both are short and one may be the other with a word or two changed. Otherwise 0. */
+function likeness(a: string[], b: string[]): number {
+  const longest = Math.max(a.length, b.length);
+  if (longest > SHORT) return 0;
+  const common = commonWords(a, b);
+  return common === longest || (common >= 2 && common * 3 >= longest * 2) ? common / longest : 0;
+}
+
+/** Two passages that are alike differ in a third of their words at most, so the rarest few words find them all. */
+function mayBeLike<T>(words: string[], byWord: Buckets<string, T>): Iterable<T> {
+  if (words.length > SHORT) return [];
+  const rarest = words.toSorted((a, b) => byWord.get(a).length - byWord.get(b).length);
+  return byWord.near(rarest.slice(0, words.length / 3 + 1));
+}
+
+/** What of the originals, and of passages like them, some public texts have. */
+class PublicPart {
+  readonly runs = new Set<string>();
+  private short: Buckets<string, string[]> | undefined;
+
+  constructor(
+    private readonly texts: PublicTexts,
+    isWanted: (run: string) => boolean,
+  ) {
+    for (const text of texts()) for (const run of runsOf(wordsOf(text))) if (isWanted(run)) this.runs.add(run);
+  }
+
+  hasOneAsLike(words: string[], least: number): boolean {
+    if (!this.short) {
+      this.short = new Buckets();
+      for (const text of this.texts())
+        for (const one of readPassages(text))
+          if (one.words.length <= SHORT) this.short.add(new Set(one.words), one.words);
+    }
+    return [...mayBeLike(words, this.short)].some((other) => likeness(words, other) >= least);
+  }
+}
+
+/** Texts whose descendants are to be found. */
+export class Originals<Source> {
+  private readonly known = new Set<string>();
+  private readonly byRun = new Buckets<string, Original<Source>>();
+  private readonly byWord = new Buckets<string, Original<Source>>();
+  private publicParts = new WeakMap<PublicTexts, PublicPart>();
+
+  /** A passage that stands in several texts belongs to the first that was added. */
+  add(passages: Passage[], source: Source): void {
+    for (const passage of passages) {
+      const key = passage.words.join(" ");
+      if (this.known.has(key)) continue;
+      this.known.add(key);
+      const original = { ...passage, source, runs: new Set(runsOf(passage.words)) };
+      this.byRun.add(original.runs, original);
+      if (passage.words.length <= SHORT) this.byWord.add(new Set(passage.words), original);
+      this.publicParts = new WeakMap();
+    }
+  }
+
+  /** The original that a text descends from, leaving out what `publicTexts` have. Put the quickest of those first. */
+  find(text: string, ...publicTexts: PublicTexts[]): Source | undefined {
+    if (this.known.size === 0) return undefined;
+    const runs = new Set(runsOf(wordsOf(text)));
+    const passages = readPassages(text);
+    const parts: PublicPart[] = [];
+    let original = this.match(runs, passages, parts);
+    for (const texts of publicTexts) {
+      if (!original) break;
+      const part = this.publicParts.get(texts) ?? new PublicPart(texts, (run) => this.byRun.get(run).length > 0);
+      this.publicParts.set(texts, part);
+      parts.push(part);
+      original = this.match(runs, passages, parts);
+    }
+    if (!original) return undefined;
+    return original.source;
+  }
+
+  /** Whether at least half of a text, by its words, is passages that come from the originals. */
+  makeUp(text: string): boolean {
+    const isFound = ({ words }: Passage): boolean => {
+      const runs = runsOf(words);
+      const found = runs.filter((run) => this.byRun.get(run).length > 0).length;
+      const isLike = (original: Passage): boolean => likeness(words, original.words) > 0;
+      return (found > 0 && found * 2 >= runs.length) || [...mayBeLike(words, this.byWord)].some(isLike);
+    };
+    const passages = tellingPassages(text);
+    const lead = passages.reduce((sum, passage) => sum + passage.words.length * (isFound(passage) ? 1 : -1), 0);
+    return passages.length > 0 && lead >= 0;
+  }
+
+  private match(runs: Set<string>, passages: Passage[], parts: PublicPart[]): Original<Source> | undefined {
+    const isSecret = (run: string): boolean => !parts.some((part) => part.runs.has(run));
+    const hitsOf = (some: Iterable<string>): Map<Original<Source>, number> => {
+      const hits = new Map<Original<Source>, number>();
+      for (const run of some)
+        if (isSecret(run)) for (const one of this.byRun.near([run])) hits.set(one, (hits.get(one) ?? 0) + 1);
+      return hits;
+    };
+    const holds = (part: Iterable<string>, fraction: number, fewest: number): boolean => {
+      const secret = [...part].filter(isSecret);
+      return secret.filter((run) => runs.has(run)).length >= Math.max(secret.length * fraction, fewest);
+    };
+    for (const original of hitsOf(runs).keys()) {
+      const { size } = original.runs;
+      // The text has half of an original,
+      if (holds(original.runs, 1 / 2, Math.min(size, size > 4 ? 3 : 2))) return original;
+      // or one of its sentences.
+      if (original.sentences.some((words) => holds(runsOf(words), MOST, FEWEST_RUNS_IN_PART))) return original;
+    }
+    for (const { words } of passages) {
+      // Or a passage of the text is a piece of an original.
+      const own = new Set(runsOf(words));
+      for (const [original, hits] of hitsOf(own))
+        if (hits >= Math.max(own.size * MOST, FEWEST_RUNS_IN_PART)) return original;
+      // Or a short passage is more like an original than like anything public.
+      for (const original of mayBeLike(words, this.byWord)) {
+        const like = likeness(words, original.words);
+        if (like > 0 && !parts.some((part) => part.hasOneAsLike(words, like))) return original;
+      }
+    }
+    return undefined;
+  }
+}
