@@ -12,7 +12,8 @@ import { findProject, findWorkspace, type Named, type Project, repositoryOf } fr
 import { Workspace } from "../workspace/workspace.js";
 import type { Cli } from "./cli.js";
 import { formatChanges } from "./print/setup.js";
-import { leaveRepository, setUpRepository } from "./setup-repository.js";
+import { leaveRepository } from "./setup-remove.js";
+import { setUpRepository } from "./setup-repository.js";
 import { inline } from "./terminal.js";
 
 export interface SetupOptions {
@@ -22,6 +23,7 @@ export interface SetupOptions {
   dryRun?: boolean;
   remove?: boolean;
   remote?: string;
+  public?: boolean;
   scope?: string;
 }
 
@@ -99,11 +101,11 @@ export async function runSetup(
   const { remove, remote } = options;
   const clients = targets.filter((target) => target !== "merge-driver");
   const isDriver = clients.length < targets.length;
-  const namesMemory = (remote ?? options.scope ?? options.import) !== undefined;
+  const namesMemory = (remote ?? options.scope ?? options.import ?? options.public) !== undefined;
   if (isDriver && clients.length > 0)
     throw badUsage("merge-driver is set up on its own.", "Run: tmem setup merge-driver");
   if (namesMemory && (isDriver || remove))
-    throw badUsage("--remote, --scope and --import are for setting up the memory.", "Leave them out here.");
+    throw badUsage("--remote, --public, --scope and --import are for setting up the memory.", "Leave them out here.");
   const { project, named } = locate(cli, options);
   if (isDriver) {
     const next = remove ? "Removed." : "Commit .gitattributes. Each teammate then runs: tmem setup merge-driver";

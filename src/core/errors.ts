@@ -6,6 +6,8 @@ const REMOTE_FAILURES = [
   "remote-refused",
   "remote-busy",
   "remote-rewritten",
+  "remote-moved",
+  "remote-public",
   "remote-too-large",
   "remote-untrusted",
   "untrusted-key",

@@ -7,15 +7,16 @@ import { Tree } from "../model/tree.js";
 import { stageSigned } from "./signing/sign.js";
 
 /** Stages the root commit of a new memory. */
-export function firstCommit(committer: Parameters<typeof stageSigned>[0]): ObjectId {
+export function firstCommit(committer: Parameters<typeof stageSigned>[0], commitPrefix?: string): ObjectId {
   const { context, settings, store } = committer;
   const tree = new Tree(store.objects, null);
   // The first push that needs later secret rules raises them.
-  const policy = { ...DEFAULT_LIMITS, secretRules: 1 };
+  const policy = { ...DEFAULT_LIMITS, secretRules: 1, commitPrefix };
   putJson(tree, MANIFEST, { format: FIRST_FORMAT, scope: settings.scope, scopeId: context.randomId(), policy });
   const message = formatMessage({
     message: `Start the memory "${settings.scope}"`,
     op: "init",
+    prefix: commitPrefix,
     agent: context.agent,
     notes: [],
     confirmed: [],

@@ -46,6 +46,15 @@ export function setBase(session: Session, base: string): void {
   session.state.baseRemote = redactUrl(session.settings.remote ?? "");
 }
 
+/** The ways on from a branch that no longer has this workspace's base commit. */
+export const LOST_HISTORY_HINTS = {
+  deleted:
+    "If the memory has moved, pull the code and run tmem setup. If the branch was deleted by accident, put it back with its history: tmem push --recreate",
+  rewound:
+    "Ask who pushed that. If it is an older copy, add the rest: tmem push --recreate. If history was removed on purpose, keep only your files: tmem pull --accept-rewrite",
+  rewritten: "Ask who force-pushed it. To join what is there now, keeping your files: tmem pull --accept-rewrite",
+};
+
 /** How what was fetched stands to this workspace. Throws for a remote that must not be merged or pushed to. */
 export function relationOf(session: Session, options: TrustOptions = {}): Relation {
   const { base, fetched, head, settings } = session;
@@ -53,16 +62,14 @@ export function relationOf(session: Session, options: TrustOptions = {}): Relati
   verifierOf(session, fetched ?? head).refuseUnanchored(fetched, options.expectSigner);
   const manifest = fetched ? lastGoodManifest(session, fetched) : null;
   expectScope(manifest?.scopeId, options.expectScope);
-  const rewritten = (problem: string): TmemError =>
-    new TmemError("remote-rewritten", `${branch} ${problem}.`, {
-      hint: "Ask who force-pushed or deleted it. To join what is there now, keeping your files: tmem pull --accept-rewrite",
-    });
+  const rewritten = (problem: string, how: keyof typeof LOST_HISTORY_HINTS): TmemError =>
+    new TmemError("remote-rewritten", `${branch} ${problem}.`, { hint: LOST_HISTORY_HINTS[how] });
 
   if (!fetched) {
     // Moving the team to a new, empty repository takes the history along.
     if (!base || !isSameRemote(session)) return "empty";
     if (options.acceptRewrite) return "restart";
-    throw rewritten("is gone from the remote");
+    throw rewritten("is gone from the remote", "deleted");
   }
   if (manifest && manifest.scope !== settings.scope) {
     throw new TmemError("wrong-scope", `${branch} holds the memory of another scope.`, {
@@ -81,7 +88,10 @@ export function relationOf(session: Session, options: TrustOptions = {}): Relati
   }
   if (base && !session.store.graph.isAncestor(base, fetched)) {
     if (options.acceptRewrite) return "join";
-    throw rewritten(`no longer contains ${short(base)}`);
+    throw rewritten(
+      `no longer contains ${short(base)}`,
+      session.store.graph.isAncestor(fetched, base) ? "rewound" : "rewritten",
+    );
   }
   // Without a base commit the two can still be related, since a push can land unacknowledged.
   return isOtherMemory || (!base && session.store.graph.compare([head], [fetched]).bases.length === 0)

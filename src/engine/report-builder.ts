@@ -15,6 +15,8 @@ export class ReportBuilder {
   /** Ids of the records that this run made. */
   readonly opened = new Set<string>();
   readonly warnings = new Map<string, Warning>();
+  /** The unpushed commits were made again after the host refused them, which is worth one try. */
+  isRestamped = false;
   /** Why a commit was left unsigned, with the next step. */
   signingFailure: string | undefined;
   /** Set once this run has pushed: true for the memory's branch, or else the proposal. */

@@ -9,6 +9,7 @@ import { REFS, Store } from "../git/store.js";
 import { type ConflictOwner, Draft } from "../merge/draft.js";
 import { type ConflictRecord, isConflict, type OpenRecord, readRecords } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
+import { commitPrefixOf } from "../metadata/manifest.js";
 import { formatCommit, identityField } from "../model/commit.js";
 import type { ObjectId, Version } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
@@ -128,7 +129,14 @@ export class Session extends Reader {
 
   stageCommit(tree: Tree, options: CommitOptions): ObjectId {
     const { parents = [this.head], author = this.author, time = this.context.now() / 1000, ...annotation } = options;
-    const message = formatMessage({ message: "", agent: this.context.agent, notes: [], confirmed: [], ...annotation });
+    const message = formatMessage({
+      message: "",
+      prefix: commitPrefixOf(tree),
+      agent: this.context.agent,
+      notes: [],
+      confirmed: [],
+      ...annotation,
+    });
     const commit = { tree: tree.write(), parents, author, time, message };
     return this.dryRun ? this.objects.stage("commit", formatCommit(commit)) : stageSigned(this, commit);
   }

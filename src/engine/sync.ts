@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRemoteFailure, TmemError } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
+import { identityOf } from "../metadata/manifest.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Transport } from "../remote/transport.js";
 import { backOff, MOST_ATTEMPTS } from "./back-off.js";
@@ -22,6 +23,10 @@ import { commitFolder, saveAndUpdate } from "./update-folder.js";
 
 export type PullOptions = CommitFolderOptions & TrustOptions;
 export type MergeOptions = PullOptions & { dryRun?: boolean };
+export type SendOptions = CommitFolderOptions & {
+  /** Puts a deleted branch back, with its history. */
+  recreate?: boolean;
+};
 export type SyncOptions = PullOptions & {
   /** For a hook or an agent, where no one would see an error: without a trusted key, it proposes instead of failing. */
   unattended?: boolean;
@@ -36,7 +41,9 @@ async function mergeAndReport(session: Session, options: PullOptions): Promise<v
 
 /** Saved before it is checked, so that `merge --accept-rewrite` can follow a refusal. */
 async function noteFetched(session: Session, tip: ObjectId | null): Promise<void> {
-  session.fetched = tip;
+  // Once the branch that a memory has left is deleted, its last commit still says where to go, and nobody puts it back.
+  const saysMoved = !tip && isSameRemote(session) && identityOf(session.objects.treeOf(session.fetched)).movedTo;
+  if (!saysMoved) session.fetched = tip;
   await session.save();
 }
 
@@ -59,14 +66,20 @@ async function planPush(session: Session, options: PushOptions): Promise<NonNull
   return (await (feature?.planPush?.(session, direct, options) ?? direct())) ?? buildReport(session);
 }
 
-/** Null when someone pushed first. */
+/** Null when it must be planned again: someone pushed first, or the commits were made again for the host. */
 async function send(
   context: WorkspaceContext,
   transport: Transport,
   report: ReportBuilder,
   plan: Update | ProposalPush,
 ): Promise<Report | null> {
-  if ((await ("send" in plan ? plan.send() : transport.push(plan))) === "stale") return null;
+  const result = await ("send" in plan ? plan.send() : transport.push(plan)).catch(async (error: unknown) => {
+    if (report.isRestamped || !(error instanceof TmemError && error.code === "remote-refused")) throw error;
+    report.isRestamped = true;
+    if (!(await (await import("./hosting/restamp.js")).restampUnpushed(context))) throw error;
+    return "stale";
+  });
+  if (result === "stale") return null;
   if ("send" in plan) return withSession(context, { dryRun: true, report }, (session) => buildReport(session));
   report.pushed = true;
   await plan.afterwards?.();
@@ -126,10 +139,24 @@ export async function pull(
   });
 }
 
-export async function push(context: WorkspaceContext, options: CommitFolderOptions): Promise<Report> {
+/** Brings a branch that is gone, or was put back from an older copy, to where this workspace last saw it. */
+async function recreateBranch(context: WorkspaceContext, transport: Transport, report: ReportBuilder): Promise<void> {
+  const tip = await transport.fetch();
+  const plan = await withSession(context, {}, async (session): Promise<Update | null> => {
+    await noteFetched(session, tip);
+    const { base, fetched, store } = session;
+    return base && base !== fetched && (!fetched || store.graph.isAncestor(fetched, base))
+      ? { commit: base, expected: fetched }
+      : null;
+  });
+  if (plan) await send(context, transport, report, plan);
+}
+
+export async function push(context: WorkspaceContext, options: SendOptions): Promise<Report> {
   const report = new ReportBuilder();
   await commit(context, options, report);
   return withRemote(context, "push", async (transport) => {
+    if (options.recreate) await recreateBranch(context, transport, report);
     // The second try follows a fetch, which tells a lost acknowledgement or a rewrite from a teammate's push.
     for (const fetchFirst of [false, true]) {
       const tip = fetchFirst ? await transport.fetch() : undefined;

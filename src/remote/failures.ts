@@ -4,7 +4,7 @@ import { scrubber } from "./credentials.js";
 import type { TransportOptions } from "./transport.js";
 import { redactUrl } from "./url.js";
 
-type Context = Pick<TransportOptions, "url" | "env" | "branch" | "timeoutMs" | "gitdir">;
+type Context = Pick<TransportOptions, "url" | "env" | "branch" | "timeoutMs" | "gitdir" | "withoutToken">;
 
 interface Wording {
   code: ErrorCode;
@@ -15,16 +15,20 @@ interface Wording {
 /** As opposed to a proposal's. */
 const MEMORY_BRANCH = /^tmem\/[^/]+$/;
 
+const ELSEWHERE = "Or keep the memory in another repository: tmem setup --remote <url>";
+
 const WORDING = {
   "not-found": ({ url }) => ({
     code: "remote-not-found",
     message: `There is no git repository at ${url}`,
     hint: "Check the address, or create the repository (git init --bare). A private one also looks missing until you have access.",
   }),
-  "http-auth": ({ url }) => ({
+  "http-auth": ({ url, withoutToken }) => ({
     code: "remote-auth",
     message: `Authentication failed for ${url}`,
-    hint: "Set TMEM_TOKEN to a token (or user:token) with access to the repository, or update git's saved password.",
+    hint: withoutToken
+      ? `Only .tmem.json names that host, so it does not get TMEM_TOKEN. If you trust it: tmem setup --remote ${shellWord(url)}`
+      : "Set TMEM_TOKEN to a token (or user:token) with access to the repository, or update git's saved password.",
   }),
   "ssh-auth": ({ url }) => ({
     code: "remote-auth",
@@ -60,8 +64,23 @@ const WORDING = {
     code: "remote-refused",
     message: `${url} refused the request`,
     hint: MEMORY_BRANCH.test(branch)
-      ? `Your local commits are kept. Send them for review on another branch: tmem push --propose [branch]. Or ask whoever runs the repository to let you push ${branch}.`
+      ? `Your local commits are kept. Send them for review on another branch: tmem push --propose [branch]. Or ask whoever runs the repository to let you push ${branch}. ${ELSEWHERE}`
       : `Your local commits are kept. Name a branch that you may push, in place of ${branch}: tmem push --propose <branch>`,
+  }),
+  "message-rule": ({ url }) => ({
+    code: "remote-refused",
+    message: `${url} has a rule for commit messages that the memory's do not meet`,
+    hint: `Your local commits are kept. Start each message as the rule wants, as in: tmem config commit.prefix "chore: [skip ci]", then tmem sync. ${ELSEWHERE}`,
+  }),
+  "signature-rule": ({ url }) => ({
+    code: "remote-refused",
+    message: `${url} takes only commits with a signature that it can verify`,
+    hint: `Your local commits are kept. tmem signs with SSH keys, and not with OpenPGP or X.509. Add an SSH key to your account there as a signing key, and run: tmem config signing.key <file>, then tmem sync. ${ELSEWHERE}`,
+  }),
+  "name-taken": ({ url, branch }) => ({
+    code: "remote-refused",
+    message: `${url} has a branch named ${branch.split("/")[0]}, and git cannot keep ${branch} beside it`,
+    hint: `Your local commits are kept. Rename or delete that branch there, then run: tmem sync. ${ELSEWHERE}`,
   }),
   "sha-256": ({ url }) => ({
     code: "remote-refused",
@@ -176,9 +195,19 @@ export function diagnose(stderr: string): Cause {
 const LOST_RACE =
   /but expected|\.lock': File exists|reference already exists|reference does not exist|unable to resolve reference|incorrect old value/;
 
+/** What git and the hosts say of a push that breaks a rule. The first match wins. */
+const RULES: readonly [Cause, RegExp][] = [
+  ["name-taken", /exists; cannot create|directory file conflict|refname conflict/],
+  // tmem's own hook on a server speaks of a trusted key, which a proposal does not need.
+  ["signature-rule", /^(?!.*trusted key).*(?:\b(?:un)?signed\b(?!-off)|\bsignatures?\b|unverified commit)/im],
+  ["message-rule", /commit[ -]messages?\b|\bmessage (?:must|does not|doesn't)|commitlint|conventional commit/i],
+];
+
 /** A server's "no" to a push is either a lost race, which is worth a retry, or a refusal, which is thrown. */
 export function staleOrRefused(context: Context, reason: string, messages: string): "stale" {
   const said = `${messages}\n${reason}`;
+  const rule = RULES.find(([, words]) => words.test(said))?.[0];
+  if (rule) throw failure(rule, context, said);
   if (!/hook declined/.test(reason) && LOST_RACE.test(said)) return "stale";
   if (/currently checked out/.test(reason)) throw failure("checked-out", context);
   throw failure("branch-refused", context, said);

@@ -4,8 +4,12 @@ import type { Env } from "../core/host.js";
 import { findProgram } from "../core/programs.js";
 import { killTree } from "./kill-tree.js";
 
+export type GitSetting = readonly [key: string, value: string];
+
 export interface GitOptions {
   env: Env;
+  /** Git gets these through its environment, since a proxy's address may hold a password. */
+  settings?: GitSetting[] | undefined;
   cwd?: string;
   gitdir?: string;
   input?: string | Uint8Array;
@@ -35,7 +39,14 @@ const CALLERS_REPOSITORY =
   /^GIT_(?:DIR|COMMON_DIR|(?:IMPLICIT_)?WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|(?:INTERNAL_SUPER_)?PREFIX|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE|CONFIG|CONFIG_PARAMETERS|PROTOCOL)$/i;
 
 /** Git drops `-c` settings when it starts the other side of a path remote, so that side's hooks still run. */
-const NO_HOOKS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
+const NO_HOOKS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=",
+  // Newer gits also run hooks that their config names. These are the events of a fetch, a push and a read.
+  ...["pre-push", "reference-transaction", "pre-auto-gc", "post-index-change"].map(
+    (event) => `hook.${event}.enabled=false`,
+  ),
+].flatMap((setting) => ["-c", setting]);
 
 /** Node takes paths of any length. Git for Windows stops at 260 characters unless it is told. */
 const LONG_PATHS = WINDOWS ? ["-c", "core.longpaths=true"] : [];
@@ -106,8 +117,16 @@ export async function runGit(args: string[], options: GitOptions): Promise<GitRe
   }
 }
 
-function gitEnv({ env, interactive }: GitOptions): Env {
+function gitEnv({ env, interactive, settings = [] }: GitOptions): Env {
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => !CALLERS_REPOSITORY.test(name)));
+  for (const [key, value] of settings) {
+    const n = Number(own.GIT_CONFIG_COUNT ?? 0);
+    Object.assign(own, {
+      [`GIT_CONFIG_KEY_${n}`]: key,
+      [`GIT_CONFIG_VALUE_${n}`]: value,
+      GIT_CONFIG_COUNT: `${n + 1}`,
+    });
+  }
   const english = { LC_ALL: "C", LANGUAGE: undefined };
   if (interactive) return { ...own, ...english };
   // GIT_ASKPASS stays: it is how several CI systems hand git its password.

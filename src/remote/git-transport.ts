@@ -47,6 +47,7 @@ export function gitTransport(options: TransportOptions): Transport {
     const settings = [...SETTINGS, ...access.settings].flatMap((setting) => ["-c", setting]);
     const result = await runGit([...settings, ...command, "--", access.url, ...refspecs], {
       gitdir,
+      settings: options.gitSettings,
       env: { ...env, ...access.env },
       interactive: options.interactive,
       timeoutMs: options.timeoutMs,

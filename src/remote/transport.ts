@@ -1,3 +1,5 @@
+import type { GitSetting } from "./git-process.js";
+
 /** A ref below this remembers where a branch of the remote was last seen. If it is lost, the next fetch brings it back. */
 export const TRACKING_REFS = "refs/remotes/origin";
 
@@ -20,12 +22,15 @@ export interface Transport {
 export interface TransportOptions {
   gitdir: string;
   url: string;
+  gitSettings?: GitSetting[] | undefined;
   /** `tmem/<scope>` */
   branch: string;
   /** A fetch also brings the branches below this prefix, as tracking refs. */
   mirror?: string;
   /** The whole environment: `process.env` is never read. */
   env: Record<string, string | undefined>;
+  /** No person has named this host, so it does not get `TMEM_TOKEN`. */
+  withoutToken?: boolean;
   /** Whether git and ssh may ask for a password on the terminal. */
   interactive: boolean;
   /** How long the remote may be silent. A transfer that makes progress can take any time. */

@@ -83,3 +83,24 @@ export function redactUrl(url: string): string {
   const user = at >= 0 && /ssh/i.test(scheme) ? `${rest.slice(0, at).replace(/:.*/s, "")}@` : "";
   return prefix + user + rest.slice(at + 1).replace(/\?.*/s, "");
 }
+
+/** Of an address that is no folder. The host has no user and no port, and the path no slash at its start. */
+export function hostAndPath(url: string): { host: string; path: string } {
+  const pattern = SCHEME.test(url)
+    ? /^[^:]+:\/\/(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)[^/]*\/*(.*)/
+    : /^(?:[^/:]*@)?(\[[^\]]*\]|[^:]*):\/*(.*)/;
+  const [, host = "", path = ""] = pattern.exec(redactUrl(url)) ?? [];
+  return { host: host.replace(/^\[|\]$/g, "").toLowerCase(), path };
+}
+
+/** Whether two addresses spell one repository, as its ssh and HTTPS addresses do. Two ports of one kind are two servers. */
+export function isSameRepository(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((url) => {
+    const { kind, path: folder } = parseRemote(url, "/");
+    if (folder !== undefined) return { name: resolve(folder) };
+    const { host, path } = hostAndPath(url);
+    const port = /^[^/]+\/\/[^/]*:(\d+)\//.exec(redactUrl(url))?.[1];
+    return { name: `${host}:${path.replace(/(\.git)?\/*$/, "")}`, kind, port };
+  });
+  return a?.name === b?.name && (a?.kind !== b?.kind || a?.port === b?.port);
+}

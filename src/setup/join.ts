@@ -1,16 +1,19 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { badUsage } from "../core/errors.js";
+import { badUsage, explain } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
 import { pathWord } from "../core/words.js";
 import type { WorkspaceOptions } from "../index.js";
 import { isIndex } from "../markdown/mentions.js";
+import type { Move } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import { authorIn, copyGitSettings } from "./git-settings.js";
 import type { MemoryFolder } from "./memory-folder.js";
+import type { MemoryHome } from "./memory-home.js";
+import { memoryNotFound } from "./memory-search.js";
 import { removeIfEmpty } from "./plan.js";
 import { isWorkspace } from "./project.js";
-import { pathBelow, type Repository } from "./repository.js";
+import { ask, pathBelow, type Repository } from "./repository.js";
 
 export interface Earlier {
   /** The notes that were there before, and now stay home. */
@@ -47,18 +50,53 @@ async function compareWithTeam(workspace: Workspace, earlier: Earlier, { warning
   return { ...earlier, keptHome: earlier.keptHome.filter((path) => !same.includes(path)) };
 }
 
-/** Makes the workspace if need be, and takes in the team's memory. It shares nothing, and a failure leaves no new workspace. */
+export interface Joined extends Earlier {
+  workspace: Workspace;
+  pulled: Report;
+  move: Move | undefined;
+}
+
+/** Vercel reads the file in each project's own folder, and the one at the top for a project that has none. */
+function vercelFiles({ top }: Repository): string[] {
+  const listed = ask(
+    top,
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    ":(glob)**/vercel.json",
+  );
+  return (listed ?? "").split("\0").filter(Boolean);
+}
+
+async function pull(workspace: Workspace, { step, expectedId, file, shownUrl }: MemoryHome): Promise<Report> {
+  try {
+    return await workspace.pull({ expectScope: expectedId, acceptRewrite: step === "switch" });
+  } catch (error) {
+    throw file && expectedId && explain(error).code === "wrong-scope" ? memoryNotFound(file, [shownUrl]) : error;
+  }
+}
+
+/**
+ * Makes the workspace if need be, and takes in the team's memory. It shares no note, and a failure leaves no new workspace.
+ * In a move, `onCopied` runs once the new remote has the history.
+ */
 export async function joinMemory(
   repository: Repository,
-  { dir, remote, isNewToClone }: MemoryFolder,
-  options: WorkspaceOptions & { scope?: string },
-): Promise<Earlier & { workspace: Workspace; pulled: Report }> {
+  { dir, standing, isNewToClone }: MemoryFolder,
+  home: MemoryHome,
+  options: WorkspaceOptions & { onCopied(): void },
+): Promise<Joined> {
   const [hadFolder, hadStore] = [fs.existsSync(dir), isWorkspace(dir)];
+  const { remote, scope, isCodeRepository } = home;
+  const isFresh = !standing?.settings.remote;
+  let workspace: Workspace | undefined;
   try {
     // The remote comes last, so that nothing can leave if this is cut short.
-    await Workspace.init(dir, { ...options, author: authorIn(repository) });
-    const workspace = await Workspace.open(dir, options);
-    const isFresh = (await workspace.getSetting("remote")) === null;
+    await Workspace.init(dir, { ...options, scope, author: authorIn(repository), skipsBuilds: isCodeRepository });
+    workspace = await Workspace.open(dir, options);
     if (isFresh && (await workspace.log({ limit: 2 })).commits.length > 1) {
       throw badUsage(
         `${dir} has a history that was never shared, and a remote would get all of it.`,
@@ -66,15 +104,21 @@ export async function joinMemory(
       );
     }
     if (pathBelow(repository.mainTop, dir) === null) {
-      copyGitSettings(repository, dir);
+      copyGitSettings(repository, dir, remote.name !== undefined);
       await workspace.setSetting("code.repository", repository.mainTop);
     }
     if (isFresh) await workspace.setSetting("share.feedback", false);
     const earlier = isFresh || isNewToClone ? await keepEarlierNotesHome(workspace) : { keptHome: [], feedback: [] };
-    if (isFresh) await workspace.setSetting("remote", remote);
-    const pulled = await workspace.pull();
-    return { workspace, pulled, ...(await compareWithTeam(workspace, earlier, pulled)) };
+    const hosting = await workspace.hosting();
+    const move = home.step === "move" ? await hosting.moveTo(remote, options.onCopied) : undefined;
+    if (!move) await hosting.use(remote);
+    const pulled = await pull(workspace, home);
+    if (isCodeRepository || move?.state === "moved")
+      await hosting.skipBuilds(isCodeRepository ? vercelFiles(repository) : null);
+    return { workspace, pulled, move, ...(await compareWithTeam(workspace, earlier, pulled)) };
   } catch (error) {
+    // A later sync must not start a memory at a remote that was turned down.
+    if (hadStore && isFresh) await workspace?.setSetting("remote", null);
     if (!hadStore) fs.rmSync(join(dir, ".tmem"), { recursive: true, force: true });
     if (!hadFolder) removeIfEmpty(dir);
     throw error;

@@ -1,21 +1,24 @@
-// Which folder and which remote `tmem setup` gives a clone.
+// Which folder `tmem setup` gives a clone.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { badUsage } from "../core/errors.js";
-import { parseRemote, redactUrl } from "../workspace/door-helpers.js";
+import { badUsage, explain } from "../core/errors.js";
+import type { Standing } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import { autoMemoryFolder, isKnownToClaude, namesakes, servesEveryProject } from "./clients/auto-memory.js";
 import { recordedWorkspace } from "./launcher.js";
 import { findWorkspace, isWorkspace, type Named, type Project, refuseSharedFolder, repositoryOf } from "./project.js";
-import { ask, pathBelow, type Repository } from "./repository.js";
+import { pathBelow, type Repository } from "./repository.js";
 
 export interface MemoryFolder {
   dir: string;
-  remote: string;
+  /** Null while the folder is no workspace. */
+  standing: Standing | null;
   /** Until now, nothing has synced this folder for this clone. */
   isNewToClone: boolean;
+  /** It was chosen for this clone, and does not only have the name that this clone's would have. */
+  isThisClones: boolean;
 }
 
 export function dataHome(): string {
@@ -37,44 +40,28 @@ function newFolder(project: Project, usesClaude: boolean): string {
   return claudes;
 }
 
-/** `origin`, or the only remote under any name. */
-function codeRemote({ top, mainTop }: Repository): string | null {
-  const names = (ask(top, "remote") ?? "").split("\n");
-  const url = ask(top, "remote", "get-url", "--", names.length === 1 ? (names[0] ?? "") : "origin");
-  return url && parseRemote(url, mainTop).url;
+/** A store that a killed `setup` left without a first commit counts as none. */
+async function standingOf(dir: string): Promise<Standing | null> {
+  try {
+    return await (await (await Workspace.open(dir)).hosting()).standing();
+  } catch (error) {
+    if (explain(error).code === "no-workspace") return null;
+    throw error;
+  }
 }
 
-export async function chooseMemoryFolder(
-  project: Project,
-  named: Named,
-  wanted: { remote?: string; usesClaude: boolean },
-): Promise<MemoryFolder> {
+export async function chooseMemoryFolder(project: Project, named: Named, usesClaude: boolean): Promise<MemoryFolder> {
   const repository = repositoryOf(project);
-  const dir = resolve(findWorkspace(project, named) ?? newFolder(project, wanted.usesClaude));
+  const dir = resolve(findWorkspace(project, named) ?? newFolder(project, usesClaude));
   const isNewToClone = recordedWorkspace(repository) !== dir;
-  const current = isWorkspace(dir) ? ((await (await Workspace.open(dir)).getSetting("remote")) as string | null) : null;
-  const given = wanted.remote === undefined ? null : parseRemote(wanted.remote, process.cwd()).url;
+  const standing = await standingOf(dir);
   const isInside = [repository.top, repository.mainTop].some((top) => pathBelow(top, dir) !== null);
   const isThisClones = !isNewToClone || isInside || named.workspace !== undefined;
-  const remote = given ?? (isThisClones ? current : null) ?? codeRemote(repository);
-
-  if (current && redactUrl(current) !== redactUrl(remote ?? "")) {
-    throw badUsage(
-      `${dir} holds the memory of ${redactUrl(current)}${remote ? `, not of ${redactUrl(remote)}` : ""}.`,
-      "If that is this project's memory, name it with --remote. If not, choose another folder: tmem -C <dir> setup",
-    );
-  }
-  if (!current && !isThisClones && pathBelow(dir, repository.top) !== null) {
+  if (!standing?.settings.remote && !isThisClones && pathBelow(dir, repository.top) !== null) {
     throw badUsage(
       `${dir} is a workspace around this repository, and may hold other projects' notes.`,
       "Name a folder for this project's memory: tmem -C <dir> setup",
     );
   }
-  if (!remote) {
-    throw badUsage(
-      "This repository has no remote named origin to keep the memory in.",
-      "Name a git repository that the team can push to: tmem setup --remote <url>",
-    );
-  }
-  return { dir, remote, isNewToClone };
+  return { dir, standing, isNewToClone, isThisClones };
 }

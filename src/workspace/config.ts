@@ -7,15 +7,19 @@ import type { Manifest, Policy, Settings, SettingValue } from "../core/types.gen
 import * as valid from "../core/validators.generated.js";
 import { DEFAULT_TIMEOUTS, type WorkspaceContext } from "../engine/context.js";
 import { type Reader, withReader } from "../engine/reader.js";
+import { refuseSecretMessage } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
 import { shareModeOf } from "../features/proposals/hooks.js";
 import { putJson } from "../metadata/files.js";
-import { DEFAULT_LIMITS, MANIFEST, readManifest, withPolicy } from "../metadata/manifest.js";
+import { DEFAULT_LIMITS, MANIFEST, readManifest, SKIP_CI, withPolicy } from "../metadata/manifest.js";
 import { filesOf, isMarkdown } from "../model/tree-diff.js";
 import { parseRemote, redactUrl } from "../remote/url.js";
 import { keyFile } from "../signing/signing-key.js";
 
 const FIELDS = requests.Settings.properties;
+
+/** A remote that a person names is no longer the clone's, nor one that only .tmem.json names. */
+const OWN_ADDRESS = { "remote.name": undefined, "remote.push": undefined, "remote.token": undefined };
 
 type Limit = keyof typeof DEFAULT_LIMITS;
 
@@ -30,6 +34,11 @@ async function effective(reader: Reader): Promise<Record<string, SettingValue>> 
   const { DEFAULT_ZONES } = await import("../statements/index.js");
   return {
     ...DEFAULT_TIMEOUTS,
+    "remote.name": null,
+    "remote.push": null,
+    "remote.public": false,
+    "remote.token": true,
+    "commit.prefix": policy.commitPrefix ?? "",
     "signing.key": null,
     hosted: false,
     "hosted.block": "all",
@@ -94,7 +103,11 @@ async function setLocal(session: Session, key: keyof Settings, typed: SettingVal
       ? parseRemote(value, process.cwd()).url
       : convert(value, FIELDS[key].type);
   // Read again under the lock, so that two settings changed at once both last.
-  const settings: unknown = { ...session.context.readSettings(), [key]: converted ?? undefined };
+  const settings: unknown = {
+    ...session.context.readSettings(),
+    ...(key === "remote" && OWN_ADDRESS),
+    [key]: converted ?? undefined,
+  };
   if (!valid.Settings(settings)) throw badSetting(`That value is not valid: ${problemOf(valid.Settings)}.`);
   const { duplicate, conflict } = (await import("../statements/units.js")).zonesOf(settings);
   if (duplicate > conflict)
@@ -152,11 +165,25 @@ async function setDefaultMode(session: Session, value: SettingValue): Promise<vo
   await session.save();
 }
 
+async function setCommitPrefix(session: Session, value: SettingValue): Promise<void> {
+  const tree = session.tip();
+  const old = readManifest(tree);
+  const commitPrefix = value === null ? (session.settings["remote.name"] ? SKIP_CI : undefined) : String(value).trim();
+  const manifest: unknown = { ...old, policy: { ...old.policy, commitPrefix } };
+  if (!valid.Manifest(manifest)) throw badSetting("commit.prefix is one line of up to 100 characters.");
+  refuseSecretMessage(commitPrefix);
+  if (commitPrefix === old.policy.commitPrefix) return;
+  putJson(tree, MANIFEST, manifest);
+  session.commit(tree, { op: "config", message: "Set commit.prefix" });
+  await session.save();
+}
+
 /** Null puts a setting back to its default. Team policy changes by a commit, which the next push shares. */
 export function setSetting(context: WorkspaceContext, key: string, value: SettingValue): Promise<void> {
   return withSession(context, {}, async (session) => {
     const limit = /^limits\.(.*)/.exec(key)?.[1] ?? "";
     if (Object.hasOwn(DEFAULT_LIMITS, limit)) return setLimit(session, limit as Limit, value);
+    if (key === "commit.prefix") return setCommitPrefix(session, value);
     if (key === "share.default") return setDefaultMode(session, value);
     if (key === "scope" || key === "scope.id")
       throw badSetting(`${key} is fixed for a workspace.`, "For another scope, clone it into another folder.");

@@ -3,12 +3,18 @@ import { explain, TmemError } from "../core/errors.js";
 import { maskSecrets } from "../guards/guards.js";
 
 export { findUpward } from "../engine/enclosing/repository.js";
+export { refusePublic } from "../engine/hosting/address.js";
+export { type FoundMemory, memoryAt } from "../engine/hosting/memory-at.js";
+export type { Move } from "../engine/hosting/move.js";
 export type { Precondition } from "../features/review/editing.js";
 export type { Review } from "../features/review/review.js";
 export { withSlashes } from "../folder/spelling.js";
 export { escapeAll, escapeHidden } from "../guards/hidden-text.js";
-export { parseRemote, redactUrl } from "../remote/url.js";
+export { publicAddress } from "../remote/anonymous-read.js";
+export { type Address, type CloneRemote, cloneRemotes } from "../remote/clone-remotes.js";
+export { hostAndPath, isSameRepository, parseRemote, redactUrl } from "../remote/url.js";
 export { startAutoSync } from "./auto-sync.js";
+export type { ChosenRemote, Standing } from "./hosting.js";
 export type { AgentSession } from "./sessions/agent-session.js";
 export { maskSecrets };
 

@@ -5,7 +5,7 @@ import type { WorkspaceContext } from "../engine/context.js";
 import { lastExchange } from "../engine/last-exchange.js";
 import { openRemote } from "../engine/network.js";
 import { type Reader, withReader } from "../engine/reader.js";
-import { branchOf } from "../engine/relation.js";
+import { branchOf, LOST_HISTORY_HINTS } from "../engine/relation.js";
 import { skippedSymlinks } from "../engine/symlinks.js";
 import { isAllOffered } from "../features/proposals/contents.js";
 import { Folder } from "../folder/folder.js";
@@ -25,7 +25,7 @@ function checkBranch(reader: Reader, url: string, tip: string | null): Check {
     return broken(
       "remote",
       `${branch} ${tip ? "was rewound on" : "is gone from"} ${url}.`,
-      "Ask who force-pushed or deleted it. To join what is there now, keeping your files: tmem pull --accept-rewrite",
+      LOST_HISTORY_HINTS[tip === null ? "deleted" : store.graph.isAncestor(tip, base) ? "rewound" : "rewritten"],
     );
   }
   return tip

@@ -11,6 +11,7 @@ import { ReportBuilder } from "../engine/report-builder.js";
 import { refuseSecret } from "../engine/revisions.js";
 import { type PullOptions, pull } from "../engine/sync.js";
 import { REFS, Store } from "../git/store.js";
+import { SKIP_CI } from "../metadata/manifest.js";
 import { isMarkdown } from "../model/tree-diff.js";
 import { parseRemote, redactUrl } from "../remote/url.js";
 
@@ -20,6 +21,8 @@ export interface InitOptions {
   /** Names the memory, and with it the branch `tmem/<scope>`. Defaults to `main`. */
   scope?: string;
   hosted?: boolean;
+  /** @internal The memory starts in a code repository, whose host must not build it. */
+  skipsBuilds?: boolean;
 }
 
 function wantedSettings({ remote, scope = "main", hosted }: InitOptions): Settings {
@@ -42,11 +45,12 @@ async function create(
   store: Store,
   settings: Settings,
   report: ReportBuilder,
+  commitPrefix: string | undefined,
 ): Promise<void> {
   await store.create();
   context.writeSettings(settings);
   await store.transact({
-    refs: [{ name: REFS.head, from: null, to: firstCommit({ context, settings, store, report }) }],
+    refs: [{ name: REFS.head, from: null, to: firstCommit({ context, settings, store, report }, commitPrefix) }],
     state: { format: FIRST_FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] },
   });
 }
@@ -93,7 +97,7 @@ export async function init(context: WorkspaceContext, options: InitOptions, repo
   try {
     await store.recover();
     if (store.refs.read(REFS.head)) extend(context, settings, options);
-    else await create(context, store, settings, report);
+    else await create(context, store, settings, report, options.skipsBuilds ? SKIP_CI : undefined);
   } finally {
     store.objects.release();
     unlock();

@@ -12,7 +12,7 @@ import { Refs } from "../git/refs.js";
 import { Guards, maskSecrets } from "../guards/guards.js";
 import { SECRET_RULES_VERSION } from "../guards/secrets/index.js";
 import { readAllowances } from "../metadata/allowances.js";
-import { DEFAULT_LIMITS, parseManifest } from "../metadata/manifest.js";
+import { DEFAULT_LIMITS, identityOf, parseManifest } from "../metadata/manifest.js";
 import { Redactions } from "../metadata/tombstones.js";
 import type { Commit } from "../model/commit.js";
 import type { ObjectId } from "../model/objects.js";
@@ -33,8 +33,9 @@ interface Push {
 }
 
 function guardsFor(tree: Tree): Guards {
-  const manifest = parseManifest(tree);
-  const policy = manifest.ok ? manifest.value.policy : { ...DEFAULT_LIMITS, secretRules: SECRET_RULES_VERSION };
+  // The commit that closes a branch after a move has a format that stops every reader, and must still get in.
+  const manifest = identityOf(tree).movedTo ? null : parseManifest(tree);
+  const policy = manifest?.ok ? manifest.value.policy : { ...DEFAULT_LIMITS, secretRules: SECRET_RULES_VERSION };
   return new Guards(policy, readAllowances(tree), (path) => tree.version(path) !== null, new Redactions(tree));
 }
 

@@ -19,6 +19,7 @@ import {
   type PullOptions,
   pull,
   push,
+  type SendOptions,
   type SyncOptions,
   sync,
 } from "../engine/sync.js";
@@ -48,6 +49,7 @@ import { getSetting, listSettings, setSetting } from "./config.js";
 import { type ContextOptions, memoryContext } from "./context.js";
 import { diff } from "./diff.js";
 import { gc } from "./gc.js";
+import type { Hosting } from "./hosting.js";
 import { clone, type InitOptions, init } from "./init.js";
 import { type LogOptions, log, showCommit, streamLog } from "./log.js";
 import { type RestoreOptions, restore } from "./restore.js";
@@ -174,7 +176,7 @@ export class Workspace {
     return explained(() => pull(this.ctx, options));
   }
 
-  push(options: CommitFolderOptions = {}): Promise<types.Report> {
+  push(options: SendOptions = {}): Promise<types.Report> {
     return explained(() => push(this.ctx, options));
   }
 
@@ -364,6 +366,11 @@ export class Workspace {
   /** @internal */
   async review(): Promise<Review> {
     return (await import("../features/review/review.js")).reviewOf(this.ctx);
+  }
+
+  /** @internal */
+  async hosting(): Promise<Hosting> {
+    return new (await import("./hosting.js")).Hosting(this.ctx);
   }
 
   /** @internal The part of `doctor` that needs no code repository. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseRemote, redactUrl } from "../../src/remote/url.js";
+import { isSameRepository, parseRemote, redactUrl } from "../../src/remote/url.js";
 
 test.each([
   ["../memory.git", { kind: "path", url: "/home/memory.git", path: "/home/memory.git" }],
@@ -33,4 +33,15 @@ test.each([
   ["/srv/a:b@c", "/srv/a:b@c"],
 ])("redacts %s", (url, redacted) => {
   expect(redactUrl(url)).toBe(redacted);
+});
+
+test.each([
+  ["git@example.com:team/app.git", "https://ana:secret@Example.com/team/app/", true],
+  ["ssh://git@example.com:2222/team/app", "example.com:team/app.git", false],
+  ["ssh://git@example.com:2222/team/app", "https://example.com/team/app", true],
+  ["https://example.com/team/app", "https://example.com/fork/app", false],
+  ["https://example.com/team/app", "https://example.com:8443/team/app", false],
+  ["/srv/app.git", "file:///srv/app.git/", true],
+])("%s and %s are one repository: %s", (one, other, isSame) => {
+  expect(isSameRepository(one, other)).toBe(isSame);
 });

@@ -39,6 +39,22 @@ export function codeTeam() {
         if (Object.keys(files).length > 0) self.git("add", "--", ...Object.keys(files));
         return attempt("commit", "--allow-empty", "-m", "Work");
       },
+      /** Commits every file, and pushes. */
+      publish() {
+        self.git("add", "--all");
+        self.commit();
+        self.git("push", "--quiet", "origin", "HEAD:main");
+      },
+      pullCode: () => self.git("pull", "--quiet", "origin", "main"),
+      async learn(text) {
+        await self.ok("add", text);
+        return self.json("sync");
+      },
+      /** Runs the first tmem command of a hint that has no blank to fill in. */
+      follow(hint) {
+        const commands = hint.match(/\btmem [a-z].*?(?=[.,] |$)/gm).filter((command) => !command.includes("<"));
+        return self.ok(...commands[0].split(" ").slice(1));
+      },
       script(path, text, mode = 0o755) {
         self.write({ [path]: text });
         fs.chmodSync(join(self.dir, path), mode);
@@ -66,7 +82,16 @@ export function codeTeam() {
     return { ...box, coder, ana, ben };
   }
 
-  return { ...box, coder, withMemory };
+  /** Another empty bare repository. */
+  function bare(name) {
+    box.person("Admin").git("init", "--quiet", "--bare", "--initial-branch=main", join(box.root, name));
+    return join(box.root, name);
+  }
+
+  /** Everything that a repository holds, reachable or not. */
+  const contents = (dir) => box.person("Admin").git("--git-dir", dir, "cat-file", "--batch-all-objects", "--batch");
+
+  return { ...box, coder, withMemory, bare, contents };
 }
 
 export function succeeds(result) {

@@ -78,7 +78,7 @@ test("a remote that has gone, a sync that failed meanwhile, and a deleted branch
   ana.git("--git-dir", remote, "branch", "-D", "tmem/main");
   expect(await doctor(ana)).toMatchObject({
     broken: ["remote"],
-    remote: { fix: expect.stringContaining("--accept-rewrite") },
+    remote: { fix: expect.stringContaining("push --recreate") },
   });
 });
 

@@ -30,7 +30,7 @@ test("one command each, and plain tmem then works in any folder or worktree", as
   for (const cwd of [join(ben.dir, "src"), join(root, "topic")])
     expect((await ben.spawn(["context"], { cwd })).stdout).toContain("Tuesdays");
   expect((await ben.ok("config")).settings["code.repository"]).toBe(ben.dir);
-  expect(ben.git("status", "--porcelain")).toBe("?? .cursor/");
+  expect(ben.git("status", "--porcelain")).toBe("?? .cursor/\n?? .tmem.json");
   expect((await ben.ok("setup", "cursor", "--yes")).changes.filter(({ action }) => action !== "unchanged")).toEqual([]);
 });
 
@@ -114,7 +114,7 @@ test("a folder that belongs to another project is refused by name", async () => 
   for (const flags of [[], ["--yes"], ["--remote", remote]])
     expect((await twin.json("setup", "claude-code", ...flags)).error.message).toContain(first.dir);
 
-  first.write({ ".git": null });
+  first.write({ ".git": null, ".tmem.json": null });
   first.git("init");
   first.git("remote", "add", "origin", join(root, "another.git"));
   expect((await first.json("setup", "--yes")).error.message).toContain(`holds the memory of ${remote}`);
@@ -196,5 +196,5 @@ test("leaving changes no committed file, until the clients are named", async () 
   expect((await ana.run("setup", "--remove")).stdout).toContain(`tmem setup ${CLIENT_NAMES.join(" ")} --remove`);
   expect([ana.git("status", "--porcelain"), ana.attempt("config", "--get-regexp", "tmem").stdout]).toEqual(["", ""]);
   await ana.ok("setup", ...CLIENT_NAMES, "--remove");
-  expect(fs.readdirSync(ana.dir).sort()).toEqual([".git", ".gitattributes"]);
+  expect(fs.readdirSync(ana.dir).sort()).toEqual([".git", ".gitattributes", ".tmem.json"]);
 });

@@ -47,15 +47,29 @@ export async function listen(server: Server): Promise<{ port: number; close(): P
   };
 }
 
-/** `git http-backend` behind Basic authentication. The URL has no credentials; `env` has them in `TMEM_TOKEN`. */
-export async function startHttpRemote(): Promise<TestRemote & { user: string; password: string }> {
+interface HttpRemote extends TestRemote {
+  user: string;
+  password: string;
+  /** The Authorization header of each request that had one. */
+  logins: string[];
+}
+
+/**
+ * `git http-backend` behind Basic authentication, which with `isPublic` only a push needs. The URL has no credentials;
+ * `env` has them in `TMEM_TOKEN`.
+ */
+export async function startHttpRemote({ isPublic = false } = {}): Promise<HttpRemote> {
+  const logins: string[] = [];
   const { root, dir } = bareRepository();
   const user = "ana";
   const password = randomBytes(12).toString("hex");
   const expected = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
   const { port, close } = await listen(
     createHttpServer((request, response) => {
-      if (request.headers.authorization === expected) return runBackend(root, user, request, response);
+      const { authorization } = request.headers;
+      if (authorization) logins.push(authorization);
+      if (authorization === expected || (isPublic && !request.url?.includes("receive-pack")))
+        return runBackend(root, user, request, response);
       request.resume();
       response.writeHead(401, { "www-authenticate": 'Basic realm="memory"' }).end();
     }),
@@ -65,6 +79,7 @@ export async function startHttpRemote(): Promise<TestRemote & { user: string; pa
     dir,
     user,
     password,
+    logins,
     env: { TMEM_TOKEN: `${user}:${password}`, no_proxy: "127.0.0.1" },
     async stop() {
       await close();
@@ -74,7 +89,8 @@ export async function startHttpRemote(): Promise<TestRemote & { user: string; pa
 }
 
 function runBackend(root: string, user: string, request: IncomingMessage, response: ServerResponse): void {
-  const [path = "", query = ""] = (request.url ?? "").split("?");
+  // As a proxy, it gets whole URLs.
+  const [path = "", query = ""] = (request.url ?? "").replace(/^http:\/\/[^/]+/, "").split("?");
   const backend = spawn("git", ["http-backend"], {
     stdio: ["pipe", "pipe", "ignore"],
     env: {

@@ -45,7 +45,10 @@ const setup = command({
   positionals: { client: `${CLIENT_NAMES.join(", ")} (default: those that are found), or merge-driver` },
   flags: {
     yes: switchFlag("Take the safe defaults without asking", "y"),
-    remote: textFlag("The git repository that keeps the memory (default: origin)"),
+    remote: textFlag(
+      "The git repository that keeps the memory, or that it moves to (default: as .tmem.json says, or origin)",
+    ),
+    public: switchFlag("Agree to a remote that anyone can read"),
     scope: textFlag("Which memory (default: main)"),
     import: textFlag("Copy a folder of notes into the team's memory"),
     remove: switchFlag("Undo this clone's setup, or take the named clients out of the project's files"),
@@ -53,6 +56,7 @@ const setup = command({
   },
   examples: [
     ["setup", "In a code repository, for the first person and each teammate"],
+    ["setup --remote <url>", "Keep the memory in another repository, or move it there"],
     ["setup cursor", "Connect one more client"],
     ["setup --import memory-bank", "Move a tracked folder into the memory"],
     ["setup merge-driver", "Let git merge CLAUDE.md and AGENTS.md with fewer conflicts"],

@@ -14,6 +14,7 @@ ${ROWS.join("\n")}
 Team policy, shared by the next push:
   limits.entryBytes, limits.depth, limits.entries
   share.default       The share.mode of every workspace that sets none
+  commit.prefix       What each commit's message starts with (in a code repository: [skip ci])
 
 Fixed:
   scope, scope.id`;

@@ -153,15 +153,19 @@ const push = command({
   flags: {
     ...COMMIT_FLAGS,
     propose: { type: "string", describe: "Push to another branch, for review; name it if you like" },
+    recreate: switchFlag("Put the memory's branch back, with its history, after it was deleted"),
   },
   examples: [
     ["push", "Share your edits, if no one has pushed since your last pull"],
     ["push --propose", "Offer them on a branch, for a pull request"],
   ],
   async run(args, cli) {
+    const { propose, recreate } = args;
+    if (recreate && propose !== undefined)
+      throw badUsage("--recreate is for the memory's own branch.", "Leave out --propose.");
     const workspace = await cli.workspace();
-    if (args.propose === undefined) return cli.report(await workspace.push(optionsOf(args)), "sync");
-    return cli.report(await workspace.propose({ ...optionsOf(args), branch: args.propose || undefined }), "propose");
+    if (propose === undefined) return cli.report(await workspace.push({ ...optionsOf(args), recreate }), "sync");
+    return cli.report(await workspace.propose({ ...optionsOf(args), branch: propose || undefined }), "propose");
   },
 });
 

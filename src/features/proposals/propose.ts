@@ -17,6 +17,7 @@ import { Store } from "../../git/store.js";
 import { RECORDS } from "../../metadata/conflicts.js";
 import { decisionsMark } from "../../metadata/decisions.js";
 import { recordAt } from "../../metadata/kinds.js";
+import { commitPrefixOf } from "../../metadata/manifest.js";
 import { Redactions } from "../../metadata/tombstones.js";
 import { formatCommit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
@@ -172,6 +173,7 @@ function stageOnTop({ objects, context }: Session, under: ObjectId, current: Obj
   const message = formatMessage({
     message: "Replace the proposal",
     op: "replace",
+    prefix: commitPrefixOf(objects.treeOf(under)),
     agent: null,
     notes: [],
     confirmed: [],
