@@ -2,7 +2,6 @@ import { isCode } from "../../markdown/blocks.js";
 import { type Claim, claimOf, elaborates, isStatement, lookAlike } from "./claims.js";
 import { between, diff, inOrder, type Match } from "./diff.js";
 import { type Block, blocksOf, isLabel, isTight, type Line, render, sameText, textsOf } from "./lines.js";
-import { mergeListings } from "./listings.js";
 import { addedBy, decided, disputed, type Piece } from "./pieces.js";
 import { SIDES, type Side } from "./types.js";
 
@@ -143,8 +142,6 @@ export function mergeInserts(lines: Sides<Line[]>, place: Place, nesting = 0): P
     : SIDES.find((side) => holdsOther[side]);
   if (longer) return [decided({ base: [], ...lines }, render(lines[longer]))];
 
-  const listed = mergeListings(lines, firstSide(lines));
-  if (listed) return listed;
   const matches = inCode ? undefined : counterparts(blocks, place);
   if (!matches) return dispute(lines);
   const anchors = inOrder(matches);

@@ -55,6 +55,12 @@ const HTML_HEADING = /^\s*(?:<(?:tr|thead|details)>\s*){0,2}<(?:h\d|th|summary|d
 /** An item, also with a bullet that was pasted from a word processor, or a definition's colon. */
 const isListed = ({ kind, text }: Line): boolean => kind === "item" || /^\s*(?:[•◦▪‣・●○]|[–:] )/.test(text);
 
+/** Whether the line is more of the paragraph or item that the line above belongs to. */
+export function continuesProse(line: Line | undefined): line is Line {
+  if (line?.kind !== "text" || isListed(line) || !["text", "item"].includes(line.previous?.kind ?? "")) return false;
+  return line.before === "" || line.parent?.kind === "item";
+}
+
 /** A line that introduces what follows, as a heading does: "Never:", a line in bold, a few words above a list. */
 export function isLabel(line: Line): boolean {
   const { kind, text, next } = line;

@@ -3,65 +3,36 @@ import { diff, isInsert, survivors } from "./diff.js";
 import { editsOf } from "./edits.js";
 import { contains, mergeInserts } from "./inserts.js";
 import { wordsOf } from "./likeness.js";
-import { blocksOf, type Line, render, sameText, textsOf, unnumbered } from "./lines.js";
-import { isTreeEntry } from "./listings.js";
+import { blocksOf, continuesProse, type Line, render, sameText, textsOf, unnumbered } from "./lines.js";
 import { addedBy, decided, disputed, type Piece, picked } from "./pieces.js";
 import { type Edit, type Region, regionsOf } from "./regions.js";
 import { mapVersions, otherSide, SIDES, type Side, type Versions } from "./types.js";
 import { mergeWords, sameWords } from "./words.js";
 
-/** The most lines of one wrapped sentence that may lie between two edits to it. */
-const SENTENCE_LINES = 3;
 /** The lines on either side of an insert that show the pattern of its list. */
 const NEIGHBOURS = 4;
 /** The most lines to merge word by word as one passage. */
 const MAX_PASSAGE = 2000;
-/** A line of code that opens or closes a block, or runs on to the next. */
-const NESTING = /(?:[:{[(\\]|\b(?:then|do))\n|^\s*(?:[}\])]|```|~~~|(?:fi|done|end)\b)/;
-const AUTOLINK = /<(https?:[^\s<>]{1,2000})>/g;
 const PLACEHOLDER = /^(?:empty|none|nothing|(?:none|nothing|no)(?: \S+){0,2} yet)$/;
 
-const cells = (line: Line | undefined) => (line?.kind === "row" ? line.text.split(/(?<!\\)\|/).length : undefined);
-
-/** Whether `insert` adds to something, such as a section or a table, that the edit just above it took away. */
-function orphans(lines: Versions<Line[]>, edit: Edit, insert: Edit): boolean {
-  const removed = lines.base.slice(edit.start, edit.end);
-  const first = lines[insert.side][insert.from];
-  if (edit.to - edit.from === 1 && removed.length === 1) return false;
-  const kept = lines[edit.side].slice(edit.from, edit.to);
-  const parent = first?.parent?.text;
-  return removed.some(({ text }) => text === parent) && !sameWords(render(removed), render(kept));
+/** Whether the edits are in one paragraph or item, with no line between them that is a sentence by itself. */
+function areNeighbours(lines: Versions<Line[]>, earlier: Edit, later: Edit): boolean {
+  const { base, [earlier.side]: first, [later.side]: second } = lines;
+  let sentenceEnds = 0;
+  for (let at = earlier.end; at <= later.start && sentenceEnds < 2; at++) {
+    // The line below each break between them. Beside an insert, only the inserting side has that break.
+    let below = base[at];
+    if (at === earlier.end && isInsert(earlier)) below = first[earlier.to];
+    if (at === later.start && isInsert(later)) below = second[later.from];
+    if (!continuesProse(below)) return false;
+    if (!below.wrapped) sentenceEnds++;
+  }
+  return sentenceEnds < 2;
 }
 
-/** Whether one edit changes a table's columns while the other adds a row with the old ones. */
-function reshapes(lines: Versions<Line[]>, edit: Edit, insert: Edit): boolean {
-  if (!isInsert(insert) || isInsert(edit) || edit.from === edit.to) return false;
-  const [was, now] = [cells(lines.base[edit.start]), cells(lines[edit.side][edit.from])];
-  return was !== undefined && now !== undefined && now !== was && cells(lines[insert.side][insert.from]) === was;
-}
-
-/** Edits to code can be told apart only while all their lines are statements of one block, at one depth. */
-function areFlat(lines: Versions<Line[]>, edits: Edit[]): boolean {
-  const touched = edits.flatMap(({ side, start, end, from, to }) => [
-    ...lines.base.slice(start, end),
-    ...lines[side].slice(from, to),
-  ]);
-  const statements = touched.filter(({ text }) => text.trim() !== "");
-  const depth = statements[0]?.indent;
-  return statements.every((line) => line.kind === "code" && line.indent === depth && !NESTING.test(line.text));
-}
-
-/** Edits that do not overlap still bear on each other within one sentence, one block of code or one table. */
+/** Edits that do not overlap are still judged together in neighbouring sentences, and so are two inserts at one place. */
 function interfere(lines: Versions<Line[]>, earlier: Edit, later: Edit): boolean {
-  if (later.start - earlier.end > SENTENCE_LINES) return false;
-  const joints = lines.base.slice(earlier.end, later.start + 1);
-  if (joints.length > 0 && later.start < lines.base.length && joints.every(({ wrapped }) => wrapped)) return true;
-  if (earlier.end < later.start) return false;
-  if (isInsert(earlier) && isInsert(later)) return true;
-  const startsInCode = [lines.base[later.start], lines[later.side][later.from], lines[earlier.side][earlier.to]];
-  if (startsInCode.some((line) => line?.kind === "code")) return !areFlat(lines, [earlier, later]);
-  if (reshapes(lines, earlier, later) || reshapes(lines, later, earlier)) return true;
-  return isInsert(later) && orphans(lines, earlier, later);
+  return (isInsert(earlier) && isInsert(later) && earlier.end === later.start) || areNeighbours(lines, earlier, later);
 }
 
 /** Lines that neither side changed, cut wherever the versions space or order them differently. */
@@ -99,21 +70,18 @@ function mergeWithDeletion(region: Region<Line>, editor: Side): Piece[] {
   );
 }
 
+/** Whether `side` made each of the other's edits too, and so wrote its own with them in view. */
+function madeEveryEdit(lines: Versions<Line[]>, edits: Edit[], side: Side): boolean {
+  const keyOf = (edit: Edit) => `${edit.start} ${edit.end} ${render(lines[edit.side].slice(edit.from, edit.to))}`;
+  const own = new Set(edits.filter((edit) => edit.side === side).map(keyOf));
+  return edits.every((edit) => own.has(keyOf(edit)));
+}
+
 /** Whether `side` made the other's rewrite, then added lines. A shorter rewrite may have deleted what they reword. */
 function addsToRewrite(region: Region<Line>, side: Side): boolean {
   const other = region[otherSide(side)];
   const rewrote = other.length >= region.base.length && !contains(other, region.base);
   return rewrote && !region.edits.some(isInsert) && contains(region[side], other);
-}
-
-/** Whether the other side only put bare addresses in angle brackets, and `side` made full links of them. */
-function labelsLinks(texts: Versions<string>, side: Side): boolean {
-  const other = texts[otherSide(side)];
-  if (other.replace(AUTOLINK, "$1") !== texts.base.replace(AUTOLINK, "$1")) return false;
-  const linked = [...other.matchAll(AUTOLINK)];
-  const bracketsAdded = linked.length > (texts.base.match(AUTOLINK)?.length ?? 0);
-  const targets = new Set(texts[side].match(/(?<=\]\()[^\s)]{1,2000}/g));
-  return bracketsAdded && linked.every(([, address = ""]) => targets.has(address));
 }
 
 /** Whether both sides put a list where the base said that there was nothing yet. */
@@ -126,15 +94,14 @@ const fillPlaceholder = ({ base, ours, theirs }: Region<Line>) =>
 /** Both sides changed the same lines. */
 function mergeRewrites(region: Region<Line>): Piece {
   const texts = mapVersions(region, render);
-  const fuller = SIDES.find((side) => addsToRewrite(region, side) || labelsLinks(texts, side));
+  const fuller = SIDES.find((side) => addsToRewrite(region, side));
   if (fuller) return decided(region, texts[fuller]);
 
   const lines = [region.base, region.ours, region.theirs];
   if (lines.some(({ length }) => length > MAX_PASSAGE)) return disputed(region);
-  if (lines.flat().some((line) => isCode(line) && !isTreeEntry(line))) return disputed(region);
+  if (lines.flat().some(isCode)) return disputed(region);
   const outlines = lines.map((version) => version.filter(({ kind }) => kind !== "text").length);
   const onlyRewrapped = SIDES.some((side) => sameWords(texts.base, texts[side]));
-  if (region.base.some(isCode) && !onlyRewrapped) return disputed(region);
   const comparable = onlyRewrapped || new Set(outlines).size === 1;
   const merged = comparable ? mergeWords(texts) : undefined;
   // Frontmatter that is merged by lines may be anything, so it gets no line that neither author wrote.
@@ -155,7 +122,10 @@ export function mergePassages(lines: Versions<Line[]>): Piece[] {
     if (!secondEditor && region.base.length === 0) return blocksOf(region[editor]).map((b) => addedBy(editor, b));
     if (!secondEditor) return [decided(region, render(region[editor]))];
     if (sameText(region.ours, region.theirs)) return [decided(region, picked(region).merged ?? render(region.ours))];
-    if (region.edits.every(({ from, to }) => from === to)) return mergeDeletions(region);
+    const ahead = SIDES.find((side) => madeEveryEdit(lines, region.edits, side));
+    if (ahead) return [decided(region, render(region[ahead]))];
+    if (region.edits.every(({ from, to }) => from === to) && !region.base.some(continuesProse))
+      return mergeDeletions(region);
     const survivor = SIDES.find((side) => region[otherSide(side)].length === 0);
     if (survivor) return mergeWithDeletion(region, survivor);
     if (region.base.length > 0 && !fillPlaceholder(region)) return [mergeRewrites(region)];

@@ -1,5 +1,5 @@
-// Some things take several lines and are still one thing, which only one side may change: a command, an order of steps.
-import { type Line, sameText, unnumbered } from "./lines.js";
+// Some things take several lines and are still one thing, which only one side may change: code, a task, an order of steps.
+import { continuesProse, type Line, sameText, unnumbered } from "./lines.js";
 import type { Piece } from "./pieces.js";
 import { SIDES, type Side } from "./types.js";
 
@@ -22,18 +22,15 @@ function changedByBoth(run: Piece[], changes: (piece: Piece, side: Side) => bool
   return changed.every(({ length }) => length > 0) && new Set(changed.flat()).size > 1 ? changed.flat() : [];
 }
 
-const RUNS_ON = /(?:[\\|`^,(]|&&)\s*$/;
-/** An option, a pipe, a chained call or a clause of SQL. */
-const CARRIES_ON =
-  /^\s*(?:--?\w|\|{1,2} +[^\s|`+\\]|&&|\.\w|(?:FROM|WHERE|SET|AND|OR|JOIN|LEFT|INNER|ON|GROUP|ORDER|HAVING|LIMIT|VALUES)\b)/i;
+/** Whether the line is more of a code fence, or of a command that runs on outside one. */
+const continuesCode = ({ kind, previous, before }: Line): boolean =>
+  kind === "code" || (before === "" && / (?:\\|&&)\n/.test(previous?.text.slice(-4) ?? ""));
 
-function continuesCommand({ kind, text, previous, before }: Line): boolean {
-  if (!previous || before !== "" || previous.kind === "fence") return false;
-  if (kind !== "code") return / (?:\\|&&)\n/.test(previous.text.slice(-4));
-  // A table's bars are no pipes.
-  if (/^\s*\|/.test(previous.text) && previous.text.trimEnd().endsWith("|")) return false;
-  return RUNS_ON.test(previous.text.slice(-8)) || CARRIES_ON.test(text);
-}
+const TASK = /^[\s>]*(?:[-*+]|\d{1,9}[.)]) +\[[ xX]\]/;
+
+const continuesTask = (line: Line): boolean =>
+  continuesProse(line) &&
+  [line.parent, line.parent?.parent, line.previous].some((above) => TASK.test(above?.text ?? ""));
 
 const isStep = ({ kind, text }: Line): boolean => kind === "item" && /^[\s>]*\d/.test(text);
 
@@ -61,11 +58,13 @@ function reorderedByBoth(run: Piece[]): Piece[] {
   return changedByBoth(run, (piece, side) => places(piece, side) || removes(piece, side));
 }
 
-/** The pieces in which the two sides changed one command, or the order of one numbered list. */
+/** The pieces in which the two sides changed one piece of code, one task, or the order of one numbered list. */
 export function splitWholes(pieces: Piece[]): Piece[] {
   const edits = (piece: Piece, side: Side): boolean => !sameText(piece[side], piece.base);
   return [
-    ...runsOf(pieces, continuesCommand).flatMap((run) => changedByBoth(run, edits)),
+    ...[continuesCode, continuesTask]
+      .flatMap((tied) => runsOf(pieces, tied))
+      .flatMap((run) => changedByBoth(run, edits)),
     ...runsOf(pieces, continuesSteps()).flatMap(reorderedByBoth),
   ];
 }

@@ -1,7 +1,8 @@
-import { diff, type Hunk, isInsert } from "./diff.js";
-import { isQuantity, LOOK_ALIKE, negationsIn, overlap, UNSPACED, withoutFiller, wordsOf } from "./likeness.js";
+import { diff, isInsert } from "./diff.js";
+import { LOOK_ALIKE, negationsIn, overlap, UNSPACED, withoutFiller, wordsOf } from "./likeness.js";
 import { sameText, textsOf } from "./lines.js";
 import { type Edit, type Region, regionsOf } from "./regions.js";
+import { mergeSeries } from "./series.js";
 import { mapVersions, otherSide, pick, SIDES, type Side, type Versions } from "./types.js";
 
 interface Token {
@@ -30,65 +31,33 @@ function tokenize(text: string): Token[] {
 const textOf = (tokens: Token[]) => tokens.map(({ before, text }) => before + text).join("");
 
 /** Whether the token ends a sentence. In doubt it does not, which can only make a conflict. */
-function endsSentence(tokens: Token[], i: number, isMenu: boolean): boolean {
+function endsSentence(tokens: Token[], i: number): boolean {
   const [word, stop, next] = [tokens[i - 1], tokens[i], tokens[i + 1]];
   if (/^[。！？]$/.test(stop?.text ?? "")) return true;
-  if (stop?.text === "·") return stop.before !== "";
-  // Bars part the entries of a menu, where a pipe leads to a program's name.
-  if (stop?.text === "|") return isMenu && !/^\p{Ll}/u.test(next?.text ?? "");
   if (!/^[.!?।؟]$/.test(stop?.text ?? "") || stop?.before !== "" || !next?.before) return false;
   return (
     !/^[\p{Ll}\p{N}-]/u.test(next.text) && !/^(?:\p{Lu}\p{Ll}{0,3}|\p{Ll}(?:\.\p{L})?|vs)$/u.test(word?.text ?? "")
   );
 }
 
-/** A cell this long is a statement. A shorter one may be a name, an amount or its unit. */
-const STATEMENT_TOKENS = 12;
-
-/** The bullet, number or checkbox that opens a line. */
-const MARKER = /^[\s>]*(?:[-*+]|\d{1,9}[.)]) (?:\[[ xX]\] )?/;
-
-/** For each token, the number of its sentence. A line's marker counts as one, and so do a row's short cells together. */
+/** For each token, the number of its sentence. */
 function sentencesOf(tokens: Token[]): number[] {
-  const isRow = tokens[0]?.text === "|";
-  const isMenu = tokens.filter(({ text }) => text === "|").length > 3;
-  let [sentence, inCode, markerLeft, cellStart] = [0, false, 0, 0];
-  return tokens.map(({ text, before }, i) => {
-    const opensLine = i === 0 || before.includes("\n");
-    const marker = opensLine ? MARKER.exec(textOf(tokens.slice(i, i + 6)))?.[0] : undefined;
-    const isPastMarker = markerLeft > 0 && --markerLeft === 0;
-    if (marker) markerLeft = tokenize(marker).length - 1;
-    // A block of text in YAML opens with a bar too, and may hold a command that runs on.
-    const runsOn = opensLine && /^[\\&]$/.test(tokens[i - 1]?.text ?? "");
-    const isNew = isRow
-      ? (opensLine && !runsOn) || (text === "|" && i - cellStart > STATEMENT_TOKENS)
-      : marker || isPastMarker || (!inCode && endsSentence(tokens, i - 1, isMenu));
-    if (isNew && text !== "") sentence++;
-    if (text === "|") cellStart = i;
+  let [sentence, inCode] = [0, false];
+  return tokens.map(({ text }, i) => {
+    if (!inCode && endsSentence(tokens, i - 1)) sentence++;
     if (text === "`") inCode = !inCode;
     return sentence;
   });
 }
 
+/** Whether a whole sentence that neither side touched stands between two edits. The next may say "it" of this one. */
+function areApart(sentences: number[], earlier: Edit, later: Edit): boolean {
+  const last = sentences[isInsert(earlier) ? earlier.end : earlier.end - 1] ?? 0;
+  const first = sentences[isInsert(later) ? later.start - 1 : later.start] ?? 0;
+  return first - last > 1;
+}
+
 const changed = (region: Region<Token>, side: Side) => !sameText(region.base, region[side]);
-const isBullet = (token: Token | undefined) => /^[-*+]$/.test(token?.text ?? "");
-const isStop = (token: Token | undefined) => /^[.!?]$/.test(token?.text ?? "");
-
-/** Whole sentences put between two others, which changes neither. */
-function addsSentences(tokens: Versions<Token[]>, edit: Edit): boolean {
-  const follows = edit.start === 0 || isStop(tokens.base[edit.start - 1]);
-  return isInsert(edit) && follows && isStop(tokens[edit.side][edit.to - 1]);
-}
-
-/** An insert that fits at several points is put at the last, so that both sides' inserts meet if they can. */
-function editsOf(base: Token[], side: Token[]): Hunk[] {
-  return diff(textsOf(base), textsOf(side)).map(({ start, end, from, to }, i, hunks) => {
-    const room = start === end ? (hunks[i + 1]?.start ?? base.length) - 1 - end : 0;
-    let by = 0;
-    while (by < room && side[from + by]?.text === side[to + by]?.text) by++;
-    return { start: start + by, end: end + by, from: from + by, to: to + by };
-  });
-}
 
 /** Whether the sides put much the same words at different points. */
 function echo(regions: Region<Token>[]): boolean {
@@ -100,75 +69,12 @@ function echo(regions: Region<Token>[]): boolean {
   return Math.min(ours.size, theirs.size) > 2 && overlap(ours, theirs) >= LOOK_ALIKE;
 }
 
-/** Edits that touch, unless one only restyles the bullet or adds sentences. */
-function interfere(tokens: Versions<Token[]>, earlier: Edit, later: Edit): boolean {
-  if (later.start > earlier.end) return false;
-  const bullets = [tokens.base[0], tokens[earlier.side][0]];
-  if (earlier.start === 0 && earlier.end === 1 && earlier.to === 1 && bullets.every(isBullet)) return false;
-  return !addsSentences(tokens, earlier) || isInsert(later) || later.from === later.to;
-}
-
-/** Single words, each after a comma or a slash. */
-const SERIES = /^(?:(?:,| \/) [^\s,]+)+$/;
-
-/** Whether `long` is `short` with whole sentences put in, or more members of the series that it extends. */
-function onlyAdds(long: Token[], short: Token[]): boolean {
-  return editsOf(short, long).every((edit) => {
-    if (isStop(short[edit.start - 1]))
-      return addsSentences({ base: short, ours: long, theirs: long }, { ...edit, side: "ours" });
-    return isInsert(edit) && [short, long].every((run) => SERIES.test(textOf(run)));
-  });
-}
-
-/** Whether both sides gave a file or folder one new name, and `long` also moved it into another folder. */
-function alsoMoves(base: Token[], long: Token[], short: Token[]): boolean {
-  const [was = [], moved = [], renamed = []] = [base, long, short].map((path) => textOf(path).trim().split("/"));
-  const at = renamed.findIndex((name, i) => name !== was[i]);
-  const folders = moved.length - renamed.length;
-  const arePaths = [base, long, short].every(({ length }) => length === 1) && was.length === renamed.length;
-  if (!arePaths || at < 1 || folders < 1 || moved.some(isQuantity)) return false;
-  return moved.toSpliced(at, folders).join("/") === renamed.join("/");
-}
-
-/** Where both sides changed the same words, the side that made the other's change and went further. */
-function fullerSide(region: Region<Token>): Side | undefined {
-  return SIDES.find((side) => {
-    const [long, short] = [region[side], region[otherSide(side)]];
-    return region.base.length === 0 ? onlyAdds(long, short) : alsoMoves(region.base, long, short);
-  });
-}
-
-/** Whether a side only put in or took out bold type, code marks or the escape of a bar. */
-function onlyMarksUp(region: Region<Token>, side: Side): boolean {
-  const plain = (tokens: Token[]) => textOf(tokens).replace(/\*\*|\\(?=\|)|[`\s]/g, "");
-  return plain(region.base) === plain(region[side]);
-}
-
-/**
- * Whether some sentence would come out as neither side has it, or as one side's denial of what the other wrote. No list
- * of words can tell which two changes go together, in every language and every command.
- */
-function shareSentence(regions: Region<Token>[], tokens: Versions<Token[]>): boolean {
-  const sentences = sentencesOf(tokens.base);
-  const negations = (run: Token[]) => negationsIn(textOf(run)).join();
-  const effects = (side: Side) => {
-    const found = new Map<number, { isOwn: boolean; negates: boolean }>();
-    for (const region of regions) {
-      if (!changed(region, side) || onlyMarksUp(region, side)) continue;
-      if (region.edits.every((edit) => addsSentences(tokens, edit))) continue;
-      const isOwn = !sameText(region.ours, region.theirs) && fullerSide(region) !== otherSide(side);
-      const negates = isOwn && negations(region.base) !== negations(region[side]);
-      for (const sentence of sentences.slice(region.start, region.start + Math.max(1, region.base.length))) {
-        const earlier = found.get(sentence);
-        found.set(sentence, { isOwn: isOwn || !!earlier?.isOwn, negates: negates || !!earlier?.negates });
-      }
-    }
-    return found;
-  };
-  const theirs = effects("theirs");
-  return [...effects("ours")].some(([sentence, ours]) => {
-    const other = theirs.get(sentence);
-    return other && ((ours.isOwn && other.isOwn) || ours.negates || other.negates);
+/** Whether `side` made each of the other's changes and denied nothing, so that its text stands for both. */
+function goesFurther(regions: Region<Token>[], side: Side): boolean {
+  return regions.every((region) => {
+    const [own, other] = [region[side], region[otherSide(side)]];
+    if (changed(region, otherSide(side))) return sameText(own, other);
+    return negationsIn(textOf(own)).join() === negationsIn(textOf(other)).join();
   });
 }
 
@@ -190,24 +96,29 @@ export function sameWords(a: string, b: string): boolean {
   return flat(a) === flat(b);
 }
 
-/** Merges edits to different sentences of one passage, however each side wrapped it. `undefined` when that is unsafe. */
-export function mergeWords(texts: Versions<string>): string | undefined {
+/** Merges edits that are sentences apart, however each side wrapped the text. */
+function mergeSentences(texts: Versions<string>): string | undefined {
   const tokens = mapVersions(texts, tokenize);
   if (pick(mapVersions(tokens, ([first]) => first?.before)) === undefined) return undefined;
-  const regions = regionsOf(
-    tokens,
-    (side) => editsOf(tokens.base, tokens[side]),
-    (earlier, later) => interfere(tokens, earlier, later),
-  );
+  const sentences = sentencesOf(tokens.base);
+  const hunks = mapVersions(tokens, (own) => diff(textsOf(tokens.base), textsOf(own)));
+  const regionsIf = (interfere: (earlier: Edit, later: Edit) => boolean) =>
+    regionsOf(tokens, (side) => hunks[side], interfere);
+  const smallest = regionsIf((earlier, later) => earlier.end === later.start);
+  const further = SIDES.filter((side) => hunks[otherSide(side)].length > 0 && goesFurther(smallest, side));
+  if (further.length === 1) return texts[further[0] as Side];
+
+  // A tick is for all of a task's words.
+  const isTask = /^\[[ xX]\] /.test(texts.base);
+  const regions = regionsIf((earlier, later) => isTask || !areApart(sentences, earlier, later));
   const contested = (region: Region<Token>) =>
-    SIDES.every((side) => changed(region, side)) && !sameText(region.ours, region.theirs) && !fullerSide(region);
-  if (regions.some(contested) || echo(regions) || shareSentence(regions, tokens)) return undefined;
+    SIDES.every((side) => changed(region, side)) && !sameText(region.ours, region.theirs);
+  if (regions.some(contested) || echo(regions)) return undefined;
 
   let merged = "";
   let author: Side = "ours";
   for (const region of regions) {
-    const edited = fullerSide(region) ?? SIDES.find((side) => changed(region, side));
-    author = edited ?? author;
+    author = SIDES.find((side) => changed(region, side)) ?? author;
     for (const [i, { before, text }] of region[author].entries()) {
       // Past its first token, a rewording of another length lines up with nothing.
       const isAligned = i === 0 || region.base.length === region[author].length;
@@ -216,4 +127,15 @@ export function mergeWords(texts: Versions<string>): string | undefined {
     }
   }
   return merged;
+}
+
+const BULLET = /^[\s>]*(?:[-*+]|\d{1,9}[.)]) +/;
+
+/** Merges two rewrites of one passage. `undefined` when the result might say what neither side said. */
+export function mergeWords(texts: Versions<string>): string | undefined {
+  // A new number or style of bullet says nothing about the item.
+  const bullet = pick(mapVersions(texts, (text) => BULLET.exec(text)?.[0] ?? ""));
+  const words = mapVersions(texts, (text) => text.replace(BULLET, ""));
+  const merged = mergeSeries(words) ?? mergeSentences(words);
+  return bullet === undefined || merged === undefined ? undefined : bullet + merged;
 }

@@ -16,20 +16,14 @@ describe("one side made the other's change, and went further", () => {
     expectConflict(base, base + md(short), base + md(short.replace("proxy", "old proxy")));
   });
 
-  test("a file that both renamed alike follows the side that also moved it", () => {
-    const [was, renamed, moved] = ["src/old/a.ts", "src/new/a.ts", "src/core/new/a.ts"];
-    const line = (path: string) => md(`- See \`${path}\``);
-    expectMerge(line(was), line(renamed), line(moved), line(moved));
-    expectConflict(line(was), line(renamed), line("src/new/core/a.ts"));
-    expectConflict(line(was), line(renamed), line("src/core/old/a.ts"));
+  test("a sentence with the other's change and one more stands for both", () => {
+    const further = md("Ben deploys on Friday.");
+    expectMerge(md("Ana deploys on Monday."), md("Ana deploys on Friday."), further, further);
   });
 
-  test("a labelled link stands for an address in angle brackets", () => {
-    const see = (link: string) => md(`See ${link} first.`);
-    const [bare, bracketed] = [see("https://example.com/a"), see("<https://example.com/a>")];
-    const labelled = see("[the guide](https://example.com/a)");
-    expectMerge(bare, bracketed, labelled, labelled);
-    expectConflict(bare, bracketed, see("[the guide](https://example.com/b)"));
+  test("and so does a paragraph", () => {
+    const further = md("Use Redis.", "It is shared.");
+    expectMerge(md("Use SQLite.", "It is local."), md("Use Redis.", "It is local."), further, further);
   });
 
   test("a longer value is still a rival", () => {
@@ -43,12 +37,6 @@ describe("one side made the other's change, and went further", () => {
 });
 
 describe("a change of form has no stake in the words", () => {
-  test("emphasis beside a negation", () => {
-    const base = "We deploy the api on Monday.\n";
-    const negated = base.replace("We", "We never");
-    expectMerge(base, negated, base.replace("Monday", "**Monday**"), negated.replace("Monday", "**Monday**"));
-  });
-
   test("a renumbered step can be deleted", () => {
     expectMerge(
       md("1. Install", "2. Build", "3. Ship it"),
@@ -63,16 +51,6 @@ describe("a change of form has no stake in the words", () => {
     const reworded = (value: string) => value.replaceAll("Tick the plan", "Tick the whole plan");
     const [base, ours] = [text("1. Tick the plan"), text("1. Review", "2. Tick the plan")];
     expectMerge(base, ours, reworded(base), reworded(ours));
-  });
-
-  test("a drawn tree that was lined up anew takes the other side's comment", () => {
-    const tree = (line: string) => md("```", line, "└── test", "```");
-    expectMerge(
-      tree("├── src # code"),
-      tree("├── src   # code"),
-      tree("├── src # sources"),
-      tree("├── src   # sources"),
-    );
   });
 });
 

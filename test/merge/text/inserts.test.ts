@@ -99,14 +99,7 @@ describe("both sides append", () => {
     expectConflict(ports, ports + db, ports + db.replace("82", "83"));
   });
 
-  test("a series with commas takes members from both, but a sentence takes one ending", () => {
-    const start = md("Suites:", "unit (fast),", "types (strict),");
-    expectMerge(
-      `${start}lint.\n`,
-      `${start}lint,\nbrowser.\n`,
-      `${start}lint,\nload.\n`,
-      `${start}lint,\nbrowser.\nload.\n`,
-    );
+  test("a sentence takes one ending", () => {
     expectConflict("- Use mocks\n", "- Use mocks\n  when offline.\n", "- Use mocks\n  for payments.\n");
   });
 });

@@ -14,7 +14,7 @@ describe("neighbouring edits", () => {
       md(pnpm, "- Node 22 is the floor", vpn),
       md("- Install with bun", "- Node 22 is the floor", vpn),
     ],
-    ["bare lines", md("alpha", "beta"), md("one", "beta"), md("alpha", "two"), md("one", "two")],
+    ["bare lines with one between", md("a", "b", "c"), md("one", "b", "c"), md("a", "b", "two"), md("one", "b", "two")],
     [
       "rows",
       table("| api | 1 |", "| db | 2 |"),
@@ -134,13 +134,9 @@ describe("moves", () => {
 describe("code fences", () => {
   const code = (...lines: string[]) => md("```py", ...lines, "```");
 
-  test("neighbouring statements at one depth merge", () => {
-    expectMerge(code("a = 1", "b = 2"), code("a = 3", "b = 2"), code("a = 1", "b = 4"), code("a = 3", "b = 4"));
-  });
-  test("entries of a drawn tree merge", () => {
-    const tree = (...names: string[]) =>
-      md("```", "├── bin/", ...names.map((name) => `├── ${name}/`), "└── src/", "```");
-    expectMerge(tree(), tree("docs"), tree("lib"), tree("docs", "lib"));
+  test("changes to two blocks merge", () => {
+    const two = (a: string, b: string) => code(a, "x()") + code("y()", b);
+    expectMerge(two("a()", "b()"), two("c()", "b()"), two("a()", "d()"), two("c()", "d()"));
   });
   test("two new code blocks stay whole", () => {
     const [base, one, two] = [code("a()"), `\nLint:\n\n${code("lint()")}`, `\nShip:\n\n${code("deploy()")}`];

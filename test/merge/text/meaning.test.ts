@@ -29,6 +29,62 @@ test.each([
 ])("two changes to one command conflict: %j", conflicts);
 
 test.each([
+  fence("cd /srv/app/«cache|data|cache»\n«ls|ls|rm -rf ./*»"),
+  fence("cd «cache|data|cache»\n\npwd\ndate\n\nls«||\nrm -rf ./*»"),
+  fence("«cd cache\n||cd cache\n»pwd\n«set -e\n|set -e\n|»rm -r *"),
+  "```«sh|powershell|sh»\npwd\n«ls|ls|ls -l»\n```",
+  "- Clean up:\n  ~~~\n  cd «cache|data|cache»\n  pwd\n  «ls|ls|rm *»\n  ~~~",
+])("two changes within one fence conflict: %j", conflicts);
+
+test.each([
+  "Use the «staging|production|staging» database. It «is read-only|is read-only|can be wiped at any time».",
+  "Use the «staging|production|staging» database.\nIt «is read-only|is read-only|can be wiped».",
+  "Use the «staging|production|staging» database\nIt «is read-only|is read-only|can be wiped»",
+  "Use the «staging|production|staging» database.«|| It can be wiped.»",
+  "Use the «staging|production|staging» database.«||\nIt can be wiped.»",
+  "Use staging.\n«|Or use production.\n|»It «is slow|is slow|can be wiped».",
+  "Use production.\n«Or use staging.\n||Or use staging.\n»It «is slow|is slow|can be wiped».",
+  "Wipe it.\n«Ask first.\n||Ask first.\n»«Only on staging.\n|Only on staging.\n|»Then restart.",
+  "Use the «staging|production|staging» database. It is a copy that\nis made every night, for the whole team,\nand for the\nnightly jobs, and\nit «is read-only|is read-only|can be wiped».",
+  "- Use the «staging|production|staging» database.\n\n  It «is slow|is slow|can be wiped».",
+  "> Use «staging|production|staging».\n> It «is slow|is slow|can be wiped».",
+  "«検証|本番|検証»環境を使います。«読み取り専用です|読み取り専用です|いつでも消せます»。",
+  head("description: Use «staging|production|staging». It «is slow|is slow|can be wiped»."),
+])("changes to neighbouring sentences conflict: %j", conflicts);
+
+test.each([
+  "- [« |x| »] Rotate the «old|old|staging» keys",
+  "1. [« |x| »] Rotate the keys. Tell the team. Close the «ticket|ticket|epic».",
+  "- [« |x| »] Rotate the keys.\n  Tell the team.\n  Wait a day.\n  Close the «ticket|ticket|epic».",
+  "- [« |x| »] Rotate the keys: `a`«||, `b`»",
+])("a task's box and its words conflict: %j", conflicts);
+
+describe("a series", () => {
+  test.each([
+    ["Owners: Ana«|, Ben|, Cy»", "Owners: Ana, Ben, Cy"],
+    ["Ask Ana«|, Ben|, Ben, Cy» first.", "Ask Ana, Ben, Cy first."],
+    ["- We run «||docs, »lint, unit, types«|, load|» in CI.", "- We run docs, lint, unit, types, load in CI."],
+    ["We support go, rust«|, java|, zig» and c.", "We support go, rust, java, zig and c."],
+    ["| api | `a`«|, `b`|, `c`» |", "| api | `a`, `b`, `c` |"],
+    ["See #1«| / #2| / #3».", "See #1 / #2 / #3."],
+    [
+      "Suites:\n`unit` (fast)«|,\n`load` (slow)|,\n`web` (flaky)».",
+      "Suites:\n`unit` (fast),\n`load` (slow),\n`web` (flaky).",
+    ],
+  ])("takes both sides' members: %j", (template, expected) => expectMerge(...versions(template), `${expected}\n`));
+
+  test.each([
+    "If it fails, retry«|, twice|, once».",
+    "Deploy on Monday«|, never|, Friday».",
+    "Ask Ana, Ben«|, Cy|, unless it is late».",
+    "«Allowed|Blocked|Allowed»: read, list«||, drop»",
+    "Owners: Ana«, Ben||, Ben, Cy»",
+    "From Ana«|, Ben|» to Cy«||, Di».",
+    fence("run(a, b, c«|, d|, e»)"),
+  ])("is not guessed at: %j", conflicts);
+});
+
+test.each([
   "Keep «30|90|30» of the newest backups per «host|host|day».",
   "Budget: «EUR|USD|EUR» at most «400|400|900»",
   "Max. «100|500|100» Anfr. pro «Minute|Minute|Sekunde».",
@@ -118,13 +174,14 @@ test.each([
   "## «Tools (2)|**Tools** (3)|Tools (2)»\n\n- lint\n- format«||\n- test»",
   "# «Acme|Globex|Acme» release guide\n\n## Tools\n\n- lint«||\n- test»",
   "## «Build|Compile|Build»\n\n- make\n\n## Access\n\n- VPN«||\n- Badge»",
-  "«Ana|Ben|Ana» owns billing. Deploys are on «Monday|Monday|Friday».",
-  "«田中|鈴木|田中»さんが担当です。«金曜日|金曜日|月曜日»に配備します。",
+  "«Ana|Ben|Ana» owns billing. It is stable. Deploys are on «Monday|Monday|Friday».",
+  "«田中|鈴木|田中»さんが担当です。安定しています。«金曜日|金曜日|月曜日»に配備します。",
+  "«Ana|Ben|Ana» owns billing.\n\nDeploys are on «Monday|Monday|Friday».",
   "1. Stop the «app|service|app»\n2. Wait\n3. Start«||\n4. Check»",
-  fence("make «all|build|all»\nnpm «test|test|run check»"),
-  "**«5|6|5»** suites · **«9|9|11»** tools",
-  fence("|-- a/  # «one|uno|one»\n|   |-- b.md\n|-- c/\n|-- d/  # «four|four|cuatro»"),
-  fence("| a | «1|2|1» |\n| b | 3 |\n| c | «4|4|5» |"),
+  "«1|2|1». Stop the app and wait until\n   the queue is «empty|empty|short».",
+  "- [« |x| »] Rotate the keys\n- [ ] Tell «Ana|Ana|Ben»",
+  "• Ask «Ana|Ben|Ana»\n• Use «npm|npm|pnpm»",
+  "> Ask «Ana|Ben|Ana».\n>\n> Use «npm|npm|pnpm».",
 ])("changes that do not bear on each other merge: %j", (template) => {
   const both = template.replace(/«([^|»]*)\|([^|»]*)\|([^|»]*)»/g, (_, base, ours, theirs) =>
     ours === base ? theirs : ours,

@@ -4,32 +4,11 @@ import { expectConflict, expectMerge, md } from "./expect-merge.js";
 describe("one line", () => {
   test.each([
     [
-      "a tick and a rewording",
-      "- [ ] Rotate the old keys",
-      "- [x] Rotate the old keys",
-      "- [ ] Rotate the staging keys",
-      "- [x] Rotate the staging keys",
-    ],
-    [
-      "a negation in another sentence",
-      "Do squash commits. Ana reviews them.",
-      "Do not squash commits. Ana reviews them.",
-      "Do squash commits. Ben reviews them.",
-      "Do not squash commits. Ben reviews them.",
-    ],
-    [
       "an insert that contains the other",
       "Ask Ana first.",
       "Ask Ana, Ben first.",
       "Ask Ana, Ben, Cy first.",
       "Ask Ana, Ben, Cy first.",
-    ],
-    [
-      "a new sentence and an edit",
-      "Tests run in CI.",
-      "Tests run in CI. Never skip them.",
-      "Linters run in CI.",
-      "Linters run in CI. Never skip them.",
     ],
     [
       "a new bullet style and an edit",
