@@ -8,7 +8,7 @@ const LAYERS = [
   DOORS,
   ["workspace"],
   features("review"),
-  features("facts", "conflicts", "proposals", "repair"),
+  features("facts", "conflicts", "proposals", "repair", "tidy"),
   features("entries", "rot"),
   features("contradictions", "redaction"),
   ["view"],

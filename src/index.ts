@@ -46,6 +46,7 @@ export type {
   StoreResult,
   SupersedeRequest,
   SupersedeResult,
+  TidyResult,
   TrustList,
   Verification,
   Warning,
@@ -60,6 +61,7 @@ export type { Facts } from "./features/facts/facts.js";
 export type { DecideOptions } from "./features/proposals/decide.js";
 export type { ProposalsOptions } from "./features/proposals/list.js";
 export type { ProposeOptions } from "./features/proposals/propose.js";
+export type { TidyOptions } from "./features/tidy/tidy.js";
 export {
   type MergeChunk,
   type MergeOptions as MergeTextOptions,

@@ -1,6 +1,7 @@
 // The lines of an index that exist to list a note, as against the rules in it that only cite one.
+import { Buckets } from "../core/buckets.js";
 import { type MarkdownLine, readLines, withoutMarker } from "./blocks.js";
-import { withoutBom } from "./lines.js";
+import { splitLines, withoutBom } from "./lines.js";
 import type { Link } from "./link-graph.js";
 import { findLinks, type PlacedLink } from "./links.js";
 
@@ -21,19 +22,35 @@ function endOfListing(lines: MarkdownLine[], start: number): number | undefined 
   return isUnder(lines[lines[end]?.kind === "blank" ? end + 1 : end]) ? undefined : end;
 }
 
-/** An index without the items and rows that list a note that `isGone`. One that also links elsewhere stays. */
-export function withoutIndexLines(text: string, isGone: (link: Link) => boolean): string {
-  const body = withoutBom(text);
-  const lines = readLines(body);
-  const links = new Map<number, PlacedLink[]>();
-  for (const link of findLinks(text)) if (!links.get(link.line)?.push(link)) links.set(link.line, [link]);
-  const dropped = new Set<number>();
-  for (const start of links.keys()) {
-    const span = Array.from({ length: (endOfListing(lines, start) ?? start) - start }, (_, i) => start + i);
+export interface Listing {
+  /** The link that opens it. */
+  link: PlacedLink;
+  /** From 0. */
+  lines: number[];
+}
+
+/** The items and rows of an index that list a note that `isGone`. One that also links elsewhere is not among them. */
+export function indexLinesIn(text: string, isGone: (link: Link) => boolean): Listing[] {
+  const lines = readLines(withoutBom(text));
+  const links = new Buckets<number, PlacedLink>();
+  const all = findLinks(text);
+  for (const link of all) links.add([link.line], link);
+  return all.flatMap((link) => {
+    const end = links.get(link.line)[0] === link ? endOfListing(lines, link.line) : undefined;
+    if (end === undefined) return [];
+    const span = Array.from({ length: end - link.line }, (_, i) => link.line + i);
     // An address is no link of the graph's, and may be all that the line is for.
-    const hasAddress = span.some((at) => lines[at]?.text.includes("://"));
-    if (!hasAddress && span.every((at) => (links.get(at) ?? []).every(isGone))) for (const at of span) dropped.add(at);
-  }
-  const kept = lines.flatMap((line, at) => (dropped.has(at) ? [] : line.text));
+    const isOnlyListing = (at: number): boolean => !lines[at]?.text.includes("://") && links.get(at).every(isGone);
+    return span.every(isOnlyListing) ? { link, lines: span } : [];
+  });
+}
+
+export function withoutLines(text: string, dropped: ReadonlySet<number>): string {
+  const body = withoutBom(text);
+  const kept = splitLines(body).filter((_, at) => !dropped.has(at));
   return text.slice(0, text.length - body.length) + kept.join("");
+}
+
+export function withoutIndexLines(text: string, isGone: (link: Link) => boolean): string {
+  return withoutLines(text, new Set(indexLinesIn(text, isGone).flatMap(({ lines }) => lines)));
 }

@@ -57,7 +57,7 @@ export function relink(
   path: string,
   text: string,
   graph: LinkGraph,
-  goalOf: (link: Link, line: string) => string | undefined,
+  goalOf: (link: PlacedLink, line: string) => string | undefined,
 ): string {
   const body = withoutBom(text);
   const written = splitLines(body);

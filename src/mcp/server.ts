@@ -10,6 +10,7 @@ import type { AgentView, Workspace } from "../index.js";
 import { escapeAll, shownError } from "../workspace/door-helpers.js";
 import { coreOf } from "./core-tools.js";
 import { roomFor } from "./pages.js";
+import { servePrompts } from "./prompts.js";
 import { SyncWarnings } from "./sync-warnings.js";
 import { annotationsOf, outputSchemaOf, type Tool } from "./tool.js";
 import { TOOLS } from "./tools.js";
@@ -50,7 +51,7 @@ export function createServer(
 ): { server: Server; idle: () => Promise<unknown> } {
   const server = new Server(
     { name: "tmem", version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, prompts: {} }, instructions: INSTRUCTIONS },
   );
   const ajv = new Ajv();
   const schemas = new Map(TOOLS.map(({ name, request }) => [name, schemaOf(request)]));
@@ -122,5 +123,6 @@ export function createServer(
       annotations: annotationsOf(tool),
     })),
   }));
+  servePrompts(server, workspace);
   return { server, idle: () => all };
 }

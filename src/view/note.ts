@@ -76,7 +76,7 @@ export class Note {
 
   /** For a reply that quotes it. */
   get warnings(): Warning[] {
-    const unread = isUnreadTime(this.fact?.expiresAt) ? unreadWarnings(this.path, this.text) : [];
+    const unread = isUnreadTime(this.card.lifetime?.expiresAt) ? unreadWarnings(this.path, this.text) : [];
     return [...readingWarnings(this.path, this.bytes), ...unread];
   }
 

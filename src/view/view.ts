@@ -7,6 +7,7 @@ import { blockingRecords, unavailable, withRenames } from "../engine/disputes.js
 import { findMarkers } from "../engine/markers.js";
 import { expectScope } from "../engine/relation.js";
 import type { Session } from "../engine/session.js";
+import { type LinkedNote, LinkGraph } from "../markdown/link-graph.js";
 import type { OpenRecord } from "../metadata/conflicts.js";
 import { hasFlags } from "../metadata/contradictions.js";
 import { readManifest } from "../metadata/manifest.js";
@@ -54,6 +55,7 @@ export class MemoryView {
   private readonly source: NoteSource;
   private marks: ContradictionMarks | undefined;
   private listed: { notes: Map<string, Note>; withheld: Map<string, Withheld> } | undefined;
+  private graph: LinkGraph | undefined;
   private time: number | undefined;
 
   private constructor(
@@ -172,6 +174,18 @@ export class MemoryView {
 
   get withheld(): ReadonlyMap<string, Withheld> {
     return this.list().withheld;
+  }
+
+  /** Every entry with what it is called, so that a link to a retired or withheld one is not taken for dead. */
+  linkedNotes(): LinkedNote[] {
+    this.buildIndex();
+    return this.paths().map((path) => ({ path, names: this.note(path)?.card.names }));
+  }
+
+  /** Says where a link leads. A note's own links are in its card. */
+  get links(): LinkGraph {
+    this.graph ??= new LinkGraph(this.linkedNotes());
+    return this.graph;
   }
 
   /** It has expired, or someone has withdrawn or superseded it. */

@@ -1,12 +1,10 @@
-import { textOf } from "../core/encoding.js";
 import type { CheckResult, Problem } from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
-import { findMarkers } from "../engine/markers.js";
 import { describeRecord, incomingHolds, shownWarnings } from "../engine/report.js";
 import { hiddenTextWarning } from "../guards/misreading.js";
 import { outgrown } from "../guards/outgrown.js";
 import { isConflict } from "../metadata/conflicts.js";
-import { isFactPath } from "../model/fact/paths.js";
+import { Note } from "../view/note.js";
 import { withView } from "../view/view.js";
 
 export interface CheckOptions {
@@ -20,16 +18,6 @@ export interface CheckOptions {
 export function check(context: WorkspaceContext, options: CheckOptions): Promise<CheckResult> {
   return withView(context, { expectScope: options.expectScope, hosted: false }, async (view) => {
     const { session, records } = view;
-    const files = new Map(
-      view.paths().flatMap((path) => {
-        const version =
-          view.versionOf(path) &&
-          (session.report.local.has(path) ? session.folderTree.version(path) : view.versionOf(path));
-        return version && !session.report.waiting.get(path)?.state.startsWith("rejected")
-          ? [[path, version] as const]
-          : [];
-      }),
-    );
     const { report, guards } = session;
     const problems: Problem[] = records.map((record) => ({
       severity: "error",
@@ -52,25 +40,27 @@ export function check(context: WorkspaceContext, options: CheckOptions): Promise
       });
     }
     const { unreadWarnings } = await import("../model/fact/unread-fields.js");
-    for (const [path, blob] of files) {
-      const bytes = session.objects.blob(blob);
-      const text = textOf(bytes);
-      const [line, hidden] = [findMarkers(session, path, text), hiddenTextWarning(path, text)];
+    for (const entry of view.each()) {
+      const { path } = entry;
+      if (!(entry instanceof Note)) {
+        const message = `${path} has conflict markers, so agents do not get it. Edit them out.`;
+        if ("markersOn" in entry.cause)
+          problems.push({ severity: "error", code: "conflict-markers", message, path, line: entry.cause.markersOn });
+        continue;
+      }
+      if (entry.isPersonal) continue;
+      const { bytes, text } = entry;
+      const hidden = hiddenTextWarning(path, text);
       if (hidden) problems.push({ severity: "warning", ...hidden });
-      for (const { code, message } of isFactPath(path) ? unreadWarnings(path, text) : [])
-        report.warn(code, message, path);
+      for (const { code, message } of unreadWarnings(path, text)) report.warn(code, message, path);
       const tooLong = outgrown(path, bytes);
       if (tooLong) report.warn("outgrown", tooLong, path);
       const secret = guards.sharedSecretWarning(path, bytes);
       if (secret) report.warn("shared-secret", secret, path);
-      if (line) {
-        const message = `${path} has conflict markers, so agents do not get it. Edit them out.`;
-        problems.push({ severity: "error", code: "conflict-markers", message, path, line });
-      }
     }
     const { contradictionProblems } = await import("../features/contradictions/contradictions.js");
     for (const problem of await contradictionProblems(session)) problems.push(problem);
-    const rot = options.scan ? await (await import("../features/rot/rot.js")).rotProblems(session, files) : [];
+    const rot = options.scan ? await (await import("../features/rot/rot.js")).rotProblems(view) : [];
     for (const problem of rot) problems.push(problem);
     for (const warning of shownWarnings(session)) problems.push({ severity: "warning", ...warning });
     const ok = problems.every(({ severity }) => severity === "warning" && !options.strict);

@@ -36,6 +36,7 @@ import type { ProposalsOptions } from "../features/proposals/list.js";
 import type { ProposeOptions } from "../features/proposals/propose.js";
 import { REDACTION_HOOKS } from "../features/redaction/hooks.js";
 import type { Review } from "../features/review/review.js";
+import type { TidyOptions } from "../features/tidy/tidy.js";
 import { Folder } from "../folder/folder.js";
 import { STORE_DIR } from "../git/store.js";
 import { maskSecrets } from "../guards/guards.js";
@@ -332,6 +333,11 @@ export class Workspace {
 
   check(options: CheckOptions = {}): Promise<types.CheckResult> {
     return explained(() => check(this.ctx, options));
+  }
+
+  /** Makes the repairs that are certain, as one commit, and lists what needs judgement. */
+  tidy(options: TidyOptions = {}): Promise<types.TidyResult> {
+    return explained(async () => (await import("../features/tidy/tidy.js")).tidy(this.ctx, options));
   }
 
   /** `erase` takes that note out of the history of what stays home. */

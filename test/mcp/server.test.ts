@@ -27,6 +27,16 @@ async function solo(files) {
   return { ana, ...(await agentOf(ana)) };
 }
 
+test("the prompt tidy gives an agent what needs judgement, and changes nothing", async () => {
+  const files = { "a.md": "[1](queue.md) [2](lost.md)\n", "ops/queue.md": "Queues retry.\n" };
+  const { ana, client } = await solo(files);
+  expect((await client.listPrompts()).prompts).toMatchObject([{ name: "tidy" }]);
+  const [{ content }] = (await client.getPrompt({ name: "tidy" })).messages;
+  expect(content.text).toMatch(/Never rewrite.*a\.md:1 links to lost\.md.*1 repair/s);
+  expect(ana.read("a.md")).toBe(files["a.md"]);
+  await expect(client.getPrompt({ name: "other" })).rejects.toThrow(/only prompt/);
+});
+
 describe("each writing tool", () => {
   const path = "a.md";
   const RECONCILING = [

@@ -12,6 +12,7 @@ import { MERGE_FILE } from "./merge-file.js";
 import { SERVING } from "./serving.js";
 import { START } from "./start.js";
 import { SYNC } from "./sync.js";
+import { TIDY } from "./tidy.js";
 import { TRUST } from "./trust.js";
 
 /** Within a group, the help page keeps this order. Whatever is slow to load, a command imports only when it runs. */
@@ -27,6 +28,7 @@ export const COMMANDS: Command[] = [
   AGENTS,
   SERVING,
   FACTS,
+  TIDY,
   TRUST,
   MERGE_FILE,
   GC,

@@ -29,6 +29,9 @@ export function formatCheck({ ok, problems }: CheckResult, style: Style, { scan 
   const report = `${count(errors, "error")}, ${count(problems.length - errors, "warning")}`;
   return [
     ...(scan ? groupsOf(problems, style, all) : problems.map((problem) => lineOf(problem, style))),
+    ...(problems.some(({ code }) => code === "dead-link" || code === "stale-reference")
+      ? ["To repair what is certain, and rank the rest: tmem tidy"]
+      : []),
     problems.length === 0 ? "Memory is sound." : `${ok ? "Passed" : "Failed"}: ${report}.`,
   ];
 }

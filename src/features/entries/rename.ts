@@ -3,23 +3,17 @@ import { decode, encode, textOf } from "../../core/encoding.js";
 import { findMarkers } from "../../engine/markers.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
 import type { Session } from "../../engine/session.js";
+import { sharedLines } from "../../engine/shared-lines.js";
 import type { EntryPath } from "../../guards/paths.js";
-import { splitLines } from "../../markdown/lines.js";
-import type { Link, LinkedNote } from "../../markdown/link-graph.js";
 import { linksOf } from "../../markdown/links.js";
 import { Rename } from "../../markdown/relink.js";
 import { split, withFields } from "../../model/fact/fields.js";
 import { lifetimeOf } from "../../model/lifetime.js";
-import { namesOf } from "../../model/names.js";
 import type { ObjectId } from "../../model/objects.js";
 import { isMarkdown } from "../../model/tree-diff.js";
+import { type MemoryView, withView } from "../../view/view.js";
 import { requireUndisputed } from "./access.js";
 import { type FileChange, storeChanges, takeDisks } from "./write.js";
-
-export interface Linker extends LinkedNote {
-  links: Link[];
-  supersededBy?: string;
-}
 
 export interface Renamed {
   bytes: Buffer;
@@ -28,14 +22,18 @@ export interface Renamed {
   relinked: string[];
 }
 
-/** Every entry as the disk has it, since a rename must also mend the notes that no reader is given. */
-export function linkersOnDisk({ folder, guards }: Session): Linker[] {
-  return folder.list().paths.map((path) => {
-    const bytes = isMarkdown(path) && folder.read(path, guards.policy.entryBytes);
-    const text = Buffer.isBuffer(bytes) ? textOf(bytes) : "";
-    const header = split(text);
-    return { path, names: namesOf(header), links: linksOf(text), supersededBy: lifetimeOf(header).supersededBy };
-  });
+/** The rename, and the other entries that it bears on. */
+function planRename(view: MemoryView, from: string, to: string): { rename: Rename; affected: string[] } {
+  const { folder, guards } = view.session;
+  const rename = new Rename(view.linkedNotes(), from, to, (path) => folder.has(path));
+  const isAffected = (path: string): boolean => {
+    const card = view.note(path)?.card;
+    // A withheld entry has no card. It is not changed, but its owner is told.
+    const bytes = !card && folder.read(path, guards.policy.entryBytes);
+    const links = card?.links ?? (Buffer.isBuffer(bytes) ? linksOf(textOf(bytes)) : []);
+    return card?.lifetime?.supersededBy === from || links.some((link) => rename.affects(path, link));
+  };
+  return { rename, affected: view.paths().filter((path) => path !== from && isMarkdown(path) && isAffected(path)) };
 }
 
 /** Whether tmem may edit an entry as a side effect of another change. If not, a person has yet to decide about it. */
@@ -60,12 +58,7 @@ export function withText(bytes: Buffer, edit: (text: string) => string): Buffer 
 
 /** One commit. `disk` is what `from` holds, and `to` is known to be free. */
 export async function renameEntry(session: Session, from: EntryPath, to: EntryPath, disk: Buffer): Promise<Renamed> {
-  const notes = linkersOnDisk(session);
-  const rename = new Rename(notes, from, to, (path) => session.folder.has(path));
-  const isAffected = ({ path, links, supersededBy }: Linker): boolean =>
-    supersededBy === from || links.some((link) => rename.affects(path, link));
-  const affected = notes.filter((note) => note.path !== from && isAffected(note)).map(({ path }) => path);
-
+  const { rename, affected } = await withView(session.context, { hosted: false }, (view) => planRename(view, from, to));
   const isHome = staysHome(session, from, disk);
   const disputed = new Set(session.hosted ? requireUndisputed(session, from).map(({ path }) => path) : []);
   const others: FileChange[] = [];
@@ -78,11 +71,10 @@ export async function renameEntry(session: Session, from: EntryPath, to: EntryPa
       continue;
     }
     // The new name of a note that stays home must not get into a line that the team has.
-    const shared = isHome ? session.folderTree.version(path) : null;
-    const frozen = new Set(shared ? splitLines(textOf(session.objects.blob(shared))).map((line) => line.trim()) : []);
+    const frozen = isHome ? sharedLines(session, path) : new Set();
     const edited = withText(bytes, (text) => {
       const relinked = rename.apply(path, text, (line) => frozen.has(line.trim()));
-      const isSucceeded = !shared && lifetimeOf(split(text)).supersededBy === from;
+      const isSucceeded = frozen.size === 0 && lifetimeOf(split(text)).supersededBy === from;
       return isSucceeded ? withFields(relinked, { superseded_by: to }) : relinked;
     });
     if (edited !== bytes) others.push({ path, from: bytes, to: edited });

@@ -1,5 +1,4 @@
 // Renaming and deleting an entry, together with the links to it.
-import { textOf } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import type { Backlinks, FreeName, MoveRequest, NameRequest, StoredEntry } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
@@ -9,13 +8,14 @@ import { withSlashes } from "../../folder/spelling.js";
 import { checkPath, type EntryPath, foldPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
 import { withoutIndexLines } from "../../markdown/index-lines.js";
-import { LinkGraph } from "../../markdown/link-graph.js";
+import type { LinkGraph } from "../../markdown/link-graph.js";
 import { isIndex } from "../../markdown/mentions.js";
 import { type ObjectId, versionOf } from "../../model/objects.js";
 import { isWithin } from "../../model/tree-diff.js";
-import { entryPath, newPath, notFound, readDisk, requireUndisputed } from "../entries/access.js";
+import { withView } from "../../view/view.js";
+import { entryPath, newPath, notFound, requireUndisputed } from "../entries/access.js";
 import { contentOf } from "../entries/read.js";
-import { linkersOnDisk, mayRelink, renameEntry, staysHome, withText } from "../entries/rename.js";
+import { mayRelink, renameEntry, staysHome, withText } from "../entries/rename.js";
 import { type FileChange, storeChanges, takeDisk, takeDisks } from "../entries/write.js";
 
 function freeName(session: Session, request: NameRequest): EntryPath {
@@ -46,16 +46,13 @@ function unlisted(graph: LinkGraph, index: string, text: string, note: string): 
 }
 
 export function backlinks(context: WorkspaceContext, target: string): Promise<Backlinks> {
-  return withSession(context, { dryRun: true }, (session) => {
-    const note = entryPath(session, target);
-    const disputed = new Set(session.hosted ? requireUndisputed(session).map(({ path }) => path) : []);
-    const notes = linkersOnDisk(session);
-    const graph = new LinkGraph(notes);
-    const entries = notes.flatMap(({ path, links }) => {
-      if (path === note || disputed.has(path) || !links.some((link) => graph.resolve(path, link) === note)) return [];
-      const bytes = readDisk(session, path as EntryPath);
-      if (!bytes || !mayRelink(session, path, bytes)) return [];
-      return { path, isIndexed: unlisted(graph, path, textOf(bytes), note) !== textOf(bytes) };
+  return withView(context, {}, (view) => {
+    const note = entryPath(view.session, target);
+    const graph = view.links;
+    const entries = view.paths().flatMap((path) => {
+      const linker = path === note ? undefined : view.note(path);
+      if (!linker?.card.links.some((link) => graph.resolve(path, link) === note)) return [];
+      return { path, isIndexed: unlisted(graph, path, linker.text, note) !== linker.text };
     });
     return { entries };
   });
@@ -63,7 +60,7 @@ export function backlinks(context: WorkspaceContext, target: string): Promise<Ba
 
 /** Deletes a note, and its line in each of `indexes`. */
 async function remove(session: Session, note: EntryPath, disk: Buffer, indexes: string[]): Promise<ObjectId | null> {
-  const graph = new LinkGraph(linkersOnDisk(session));
+  const graph = await withView(session.context, { hosted: false }, (view) => view.links);
   const changes: FileChange[] = [];
   for (const [path, from] of await takeDisks(session, indexes)) {
     requireUndisputed(session, path);

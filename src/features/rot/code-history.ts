@@ -66,6 +66,28 @@ export class CodeHistory {
     return last?.isRemoval && hops < MOST_RENAMES ? this.movedTo(last, hops + 1) : undefined;
   }
 
+  /**
+   * Every file and folder of the branch that the team works from, or null if that is the one checked out here. The memory
+   * is for all branches, so a change that only this one has is not yet true of the code.
+   */
+  async pathsOnMainBranch(): Promise<Set<string> | null> {
+    const candidates = [
+      "remotes/origin/HEAD",
+      "heads/main",
+      "heads/master",
+      "remotes/origin/main",
+      "remotes/origin/master",
+    ];
+    const current = (await this.git(["symbolic-ref", "--quiet", "--short", "HEAD"])).trim();
+    for (const ref of candidates) {
+      const name = (await this.git(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", `refs/${ref}`])).trim();
+      if (name === "") continue;
+      if (name.replace(/^refs\/(?:heads|remotes\/origin)\//, "") === current) return null;
+      return new Set((await this.git(["ls-tree", "-r", "-t", "-z", "--name-only", name])).split("\0"));
+    }
+    return null;
+  }
+
   /** The names of the files that git tracks, without their folders. */
   async fileNames(): Promise<Set<string>> {
     return new Set((await this.git(["ls-files", "-z"])).split("\0").map((path) => path.replace(/.*\//s, "")));

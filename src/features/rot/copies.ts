@@ -1,7 +1,6 @@
 import { Buckets } from "../../core/buckets.js";
 import { headOf } from "../../markdown/frontmatter.js";
 import { splitLines } from "../../markdown/lines.js";
-import type { Notes } from "./links.js";
 
 export interface Copy {
   path: string;
@@ -23,11 +22,11 @@ const SHORTEST = 20;
 const sizeOf = (lines: string[]): number => Buffer.byteLength(lines.join(""));
 
 /** The notes whose body an earlier one has too, whatever their frontmatter, case and spacing. */
-export function copies(notes: Notes): Copy[] {
+export function copies(notes: Iterable<{ path: string; text: string }>): Copy[] {
   const [byText, byLine] = [new Map<string, string>(), new Buckets<string, Body>()];
   // The copy is likely to have the longer name, as in "deploy copy.md".
-  const ordered = [...notes].sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
-  return ordered.flatMap(([path, text]): Copy[] => {
+  const ordered = [...notes].sort(({ path: a }, { path: b }) => a.length - b.length || (a < b ? -1 : 1));
+  return ordered.flatMap(({ path, text }): Copy[] => {
     const plain = splitLines(text.slice(headOf(text).length)).map((line) =>
       line.toLowerCase().replace(/\s+/g, " ").trim(),
     );
@@ -47,4 +46,8 @@ export function copies(notes: Notes): Copy[] {
     byLine.add(longest, { path, lines, size });
     return [];
   });
+}
+
+export function describeCopy({ original, isExact }: Copy): string {
+  return `is ${isExact ? "" : "nearly "}a copy of ${original}. Keep one of them.`;
 }

@@ -33,3 +33,15 @@ export function mentionsIn(text: string): Mention[] {
     }));
   });
 }
+
+/**
+ * The line with another path wherever it mentions `old`. Undefined if the new one could not stand in its place, or the
+ * line has it already, as one that tells of the move does.
+ */
+export function replaceMention(line: string, old: string, path: string): string | undefined {
+  if (path.match(WORD)?.[0] !== path || mentionsIn(line).some((mention) => mention.path === path)) return undefined;
+  const replaced = line.replace(new RegExp(`${URL.source}|${WORD.source}`, "gu"), (word) =>
+    bare(word).replace(/\/$/, "") === old ? word.replace(old, () => path) : word,
+  );
+  return replaced === line ? undefined : replaced;
+}

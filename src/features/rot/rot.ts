@@ -1,50 +1,38 @@
-import { posix } from "node:path";
-import { textOf } from "../../core/encoding.js";
 import type { Problem } from "../../core/types.generated.js";
-import type { Session } from "../../engine/session.js";
+import { sharedLines } from "../../engine/shared-lines.js";
 import { maskSecrets } from "../../guards/guards.js";
-import { isExpired, parseFact } from "../../model/fact/fact.js";
-import { isFactPath } from "../../model/fact/paths.js";
-import type { ObjectId } from "../../model/objects.js";
-import { isMarkdown } from "../../model/tree-diff.js";
-import { CodeHistory } from "./code-history.js";
-import { copies } from "./copies.js";
-import { deadLinks, graphOf, type Notes, orphans } from "./links.js";
-import { describeStale, staleReferences } from "./stale-references.js";
+import type { MemoryView } from "../../view/view.js";
+import { copies, describeCopy } from "./copies.js";
+import { deadLinks } from "./dead-links.js";
+import { orphans } from "./orphans.js";
+import { describeStale, firstOfEach } from "./stale-references.js";
+import { survey } from "./survey.js";
 
 function warning(code: string, path: string, line: number | undefined, says: string): Problem {
   const message = maskSecrets(`${path}${line ? `:${line}` : ""} ${says}`);
   return { severity: "warning", code, message, path, ...(line && { line }) };
 }
 
-/** What `check --scan` finds wrong with these entries as a whole. */
-export async function rotProblems(session: Session, files: Map<string, ObjectId>): Promise<Problem[]> {
-  const { folder, objects, context } = session;
-  const notes: Notes = new Map();
-  for (const [path, blob] of files) {
-    const text = isMarkdown(path) ? textOf(objects.blob(blob)) : "";
-    if (text && !(isFactPath(path) && isExpired(parseFact(path, text), () => context.now()))) notes.set(path, text);
+/** What `check --scan` finds wrong with the notes as a whole. */
+export async function rotProblems(view: MemoryView): Promise<Problem[]> {
+  const surveyed = await survey(view);
+  const dead = new Map<string, Problem>();
+  for (const { path, line, lineText, shown } of deadLinks(surveyed)) {
+    // A line that waits here for its note has a warning of its own.
+    const waits = view.note(path)?.state === "at-home" && !sharedLines(view.session, path).has(lineText.trim());
+    if (waits || dead.has(`${path}\0${shown}`)) continue;
+    const says = `links to ${shown}, which does not exist. Correct or remove the link.`;
+    dead.set(`${path}\0${shown}`, warning("dead-link", path, line + 1, says));
   }
-  const graph = graphOf(notes);
-  const code = CodeHistory.of(session);
-  const stale = await staleReferences(session, notes.keys(), (path) => notes.get(path) ?? "", { thorough: true });
-  const exists = (target: string, note: string): boolean => {
-    const written = posix.relative(posix.dirname(note), target);
-    // Agents also write a link from the top of the memory, or of the code.
-    const isHere = [target, written].some((path) => folder.has(session.spell(path)));
-    return isHere || Boolean(code?.has(written) || stale.get(note)?.some(({ path }) => path === written));
-  };
   return [
-    ...deadLinks(notes, graph, exists).map(({ path, line, target }) =>
-      warning("dead-link", path, line, `links to ${target}, which does not exist. Correct or remove the link.`),
+    ...dead.values(),
+    ...[...surveyed.stale].flatMap(([note, mentions]) =>
+      firstOfEach(mentions).map((one) =>
+        warning("stale-reference", note, one.line, `is out of date: ${describeStale(one)}.`),
+      ),
     ),
-    ...[...stale].flatMap(([note, references]) =>
-      references.map((one) => warning("stale-reference", note, one.line, `is out of date: ${describeStale(one)}.`)),
-    ),
-    ...copies(notes).map(({ path, original, isExact }) =>
-      warning("duplicate", path, undefined, `is ${isExact ? "" : "nearly "}a copy of ${original}. Keep one of them.`),
-    ),
-    ...orphans(notes, graph).map(({ path, index }) =>
+    ...copies(surveyed.notes.values()).map((copy) => warning("duplicate", copy.path, undefined, describeCopy(copy))),
+    ...orphans(surveyed).map(({ path, index }) =>
       warning("orphan", path, undefined, `is not reached from ${index}. Link to it there, or delete it.`),
     ),
   ];

@@ -14,10 +14,19 @@ import { deriveId } from "../../model/objects.js";
 import { CodeHistory, type FileEvent } from "./code-history.js";
 import { type Mention, mentionsIn } from "./mentions.js";
 
+/** A path that the work tree lacks. Its `path` is from the top of the code. */
+type Missing = Mention & { written: string };
+
+export interface StaleMention extends StaleReference {
+  written: string;
+  /** Every file that was looked at went to `movedTo`, and not only most of a folder's. */
+  isCertain: boolean;
+}
+
 /** A note, and the paths in it that the work tree lacks. */
 interface Suspect {
   path: string;
-  missing: Mention[];
+  missing: Missing[];
   key: string;
 }
 
@@ -33,12 +42,14 @@ function withFolders(path: string): string[] {
   return path.split("/").map((_, i, parts) => parts.slice(0, i + 1).join("/"));
 }
 
-function missingIn({ folder }: Session, code: CodeHistory, note: string, text: string): Mention[] {
+function missingIn({ folder }: Session, code: CodeHistory, note: string, text: string): Missing[] {
   const here = dirname(folder.file(note));
   return mentionsIn(text).flatMap((mention) => {
     const path = fromTop(code, resolve(mention.path.startsWith("../") ? here : code.top, mention.path));
     const isInMemory = (dir: string) => ifPossible(() => statIfPresent(folder.fs, join(dir, mention.path)));
-    return isOutside(path) || code.has(path) || [here, folder.file("")].some(isInMemory) ? [] : { ...mention, path };
+    return isOutside(path) || code.has(path) || [here, folder.file("")].some(isInMemory)
+      ? []
+      : { ...mention, path, written: mention.path };
   });
 }
 
@@ -65,14 +76,19 @@ function removalsAfter(time: number, events: readonly FileEvent[]): FileEvent[] 
 }
 
 /** A folder has moved to where most of its files did, keeping their places inside it. */
-async function newPathOf(code: CodeHistory, path: string, removals: FileEvent[]): Promise<string | undefined> {
+async function newPathOf(
+  code: CodeHistory,
+  path: string,
+  removals: FileEvent[],
+): Promise<Pick<StaleMention, "movedTo" | "isCertain">> {
   const places: string[] = [];
   const step = Math.ceil(removals.length / SAMPLED_FILES);
   for (const removal of removals.filter((_, i) => i % step === 0)) {
     const [moved, inside] = [await code.movedTo(removal), removal.path.slice(path.length)];
     places.push(moved?.endsWith(inside) ? moved.slice(0, moved.length - inside.length) : "");
   }
-  return places.find((place) => place && 2 * places.filter((other) => other === place).length > places.length);
+  const movedTo = places.find((place) => place && 2 * places.filter((other) => other === place).length > places.length);
+  return { movedTo, isCertain: places.every((place) => place === movedTo) };
 }
 
 async function judge(session: Session, code: CodeHistory, suspects: Suspect[], thorough: boolean) {
@@ -83,12 +99,12 @@ async function judge(session: Session, code: CodeHistory, suspects: Suspect[], t
   for (const event of asked.size > 0 ? await code.events([...asked]) : []) events.add(withFolders(event.path), event);
 
   let names: Set<string> | undefined;
-  const found = new Map<string, StaleReference[]>();
+  const found = new Map<string, StaleMention[]>();
   for (const { path: note, missing, key } of suspects) {
-    const stale = new Map<string, StaleReference>();
+    const stale: StaleMention[] = [];
     let writtenAt: ((line: string) => number) | undefined;
-    for (const { path, line, lineText } of missing) {
-      if (stale.has(path) || !asked.has(path) || events.get(path).length === 0) continue;
+    for (const { path, written, line, lineText } of missing) {
+      if (!asked.has(path) || events.get(path).length === 0) continue;
       writtenAt ??= await writtenTimes(session, code, note);
       const removals = removalsAfter(writtenAt(lineText), events.get(path));
       if (removals.length === 0) continue;
@@ -97,9 +113,9 @@ async function judge(session: Session, code: CodeHistory, suspects: Suspect[], t
         names ??= await code.fileNames();
         if (names.has(path)) continue;
       }
-      stale.set(path, { path, line, movedTo: await newPathOf(code, path, removals) });
+      stale.push({ path, written, line, ...(await newPathOf(code, path, removals)) });
     }
-    found.set(key, [...stale.values()]);
+    found.set(key, stale);
   }
   return found;
 }
@@ -108,29 +124,54 @@ export function describeStale({ path, movedTo }: StaleReference): string {
   return `${path} is ${movedTo ? `now ${movedTo}` : "gone"}`;
 }
 
-/** By note: the code that it names, and that has moved or gone since. Git runs only if a path is missing. */
+/** One for each path. */
+export function firstOfEach(mentions: StaleMention[]): StaleReference[] {
+  const firsts = mentions.filter(({ path }, i) => mentions.findIndex((other) => other.path === path) === i);
+  return firsts.map(({ path, line, movedTo }) => ({ path, line, movedTo }));
+}
+
+function suspectsAmong(session: Session, code: CodeHistory, paths: Iterable<string>, read: (path: string) => string) {
+  return [...new Set(paths)].flatMap((path): Suspect[] => {
+    const missing = missingIn(session, code, path, read(path));
+    return missing.length > 0 ? [{ path, missing, key: deriveId(path, JSON.stringify(missing)) }] : [];
+  });
+}
+
+const cacheFile = ({ context }: Session): string => join(context.storeDir, "cache", "stale-references.json");
+
+/** By note: every mention of code that has moved or gone, however long ago. What it finds, quick readers then know too. */
+export async function staleMentions(
+  session: Session,
+  code: CodeHistory,
+  paths: Iterable<string>,
+  read: (path: string) => string,
+): Promise<Map<string, StaleMention[]>> {
+  const suspects = suspectsAmong(session, code, paths, read);
+  const head = suspects.length > 0 && (await code.head());
+  if (!head) return new Map();
+  const found = await judge(session, code, suspects, true);
+  const notes = Object.fromEntries(Array.from(found, ([key, mentions]) => [key, firstOfEach(mentions)]));
+  writeCache(session.context.fs, cacheFile(session), { head, notes });
+  return new Map(suspects.flatMap(({ path, key }) => (found.get(key)?.length ? [[path, found.get(key) ?? []]] : [])));
+}
+
+/** By note: the code that it names, and that has moved or gone lately. Git runs only if a path is missing. */
 export async function staleReferences(
   session: Session,
   paths: Iterable<string>,
   read: (path: string) => string,
-  { thorough = false } = {},
 ): Promise<Map<string, StaleReference[]>> {
   const code = CodeHistory.of(session);
-  if (!code) return new Map();
-  const suspects = [...new Set(paths)].flatMap((path): Suspect[] => {
-    const missing = missingIn(session, code, path, read(path));
-    return missing.length > 0 ? [{ path, missing, key: deriveId(path, JSON.stringify(missing)) }] : [];
-  });
-  const head = suspects.length > 0 && (await code.head());
-  if (!head) return new Map();
+  const suspects = code ? suspectsAmong(session, code, paths, read) : [];
+  const head = suspects.length > 0 && (await code?.head());
+  if (!code || !head) return new Map();
 
-  const file = join(session.context.storeDir, "stale-references.json");
-  const cache = readCache(session.context.fs, file, valid.StaleReferenceCache);
-  const known = cache?.head === head && !thorough ? cache.notes : {};
+  const cache = readCache(session.context.fs, cacheFile(session), valid.StaleReferenceCache);
+  const known = cache?.head === head ? cache.notes : {};
   const unknown = suspects.filter(({ key }) => !known[key]);
   if (unknown.length > 0) {
-    for (const [key, stale] of await judge(session, code, unknown, thorough)) known[key] = stale;
-    writeCache(session.context.fs, file, { head, notes: known });
+    for (const [key, stale] of await judge(session, code, unknown, false)) known[key] = firstOfEach(stale);
+    writeCache(session.context.fs, cacheFile(session), { head, notes: known });
   }
   return new Map(suspects.flatMap(({ path, key }) => (known[key]?.length ? [[path, known[key]]] : [])));
 }

@@ -3,14 +3,18 @@ import type { Warning } from "../../core/types.generated.js";
 import { findFrontmatter } from "../../markdown/frontmatter.js";
 import { parseYaml } from "../../markdown/yaml.js";
 import { fieldOf, split, textOfField } from "./fields.js";
+import { isFactPath } from "./paths.js";
 
-/** What a person typed in a fact's header that tmem takes for missing, or may take for something else. */
-function unreadFields(file: string): string[] {
+const FACT_KEYS = /^(?:id|source|tags|metadata|created_at|expires_at|expired_at|superseded_by)$/;
+const NOTE_KEYS = /^(?:expires_at|expired_at|superseded_by)$/;
+
+/** What a person typed in a header that tmem takes for missing, or may take for something else. */
+function unreadFields(isFact: boolean, file: string): string[] {
   const { opening, closing } = findFrontmatter(file);
-  if (opening && !closing) return ["its frontmatter has no closing ---"];
+  if (isFact && opening && !closing) return ["its frontmatter has no closing ---"];
   const parts = split(file);
   return parts.fields.flatMap(({ key, text }) => {
-    if (!key || !/^(?:id|source|tags|metadata|created_at|expires_at|expired_at|superseded_by)$/.test(key)) return [];
+    if (!key || !(isFact ? FACT_KEYS : NOTE_KEYS).test(key)) return [];
     if (fieldOf(parts, key) === undefined && !parseYaml(text)) return [`${key} is not valid YAML`];
     const isTime = /^(?:created|expires)_at$/.test(key);
     return isTime && isUnreadTime(textOfField(parts, key))
@@ -24,6 +28,6 @@ export function isUnreadTime(time: string | undefined): boolean {
 }
 
 export function unreadWarnings(path: string, file: string): Warning[] {
-  const unread = unreadFields(file).join("; ");
+  const unread = unreadFields(isFactPath(path), file).join("; ");
   return unread ? [{ code: "unread-field", message: `${path} may be misread: ${unread}. Correct that.`, path }] : [];
 }

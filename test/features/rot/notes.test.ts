@@ -31,6 +31,14 @@ test("a wiki link is dead only in a memory that uses them", async () => {
   expect(await found("dead-link", { "a.md": note })).toEqual([]);
 });
 
+test("a day, a tag or a page of Logseq's needs no note", async () => {
+  const note =
+    "tags:: [[db]]\n- [[other]] on [[Dec 30th, 2026]] and [[2026_12_30]] #[[on call]] if [[ -f x ]]\n- [[lost]]\n";
+  const files = { "a.md": note, "other.md": "B\n" };
+  expect(await found("dead-link", files)).toEqual(["a.md:3 links to [[lost]]"]);
+  expect(await found("dead-link", { ...files, "logseq/config.edn": "{}" })).toEqual([]);
+});
+
 test("an orphan is reached by no chain of links or names from an index", async () => {
   const files = {
     "MEMORY.md": "- [A](a.md)\n- See `named.md`, [[Wiki Name]] and [the runbooks](runbooks/)\n",
@@ -84,7 +92,8 @@ test("rot is a warning that only a scan gives, and many are grouped and counted"
     "dead-link (1)",
     "orphan (25)",
     "  15 more: tmem check --scan --all",
+    "To repair what is certain, and rank the rest: tmem tidy",
     "Passed: 0 errors, 26 warnings.",
   ]);
-  expect(formatCheck(result, style, { scan: true, all: true })).toHaveLength(29);
+  expect(formatCheck(result, style, { scan: true, all: true })).toHaveLength(30);
 });
