@@ -5,7 +5,8 @@ import type { LastExchange } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { maskSecrets } from "../guards/guards.js";
 import type { WorkspaceContext } from "./context.js";
-import { withReader } from "./reader.js";
+import { buildReport } from "./report.js";
+import { withSession } from "./session.js";
 
 export type Direction = NonNullable<LastExchange["failure"]>["direction"];
 
@@ -34,12 +35,14 @@ export function noteFailure(context: WorkspaceContext, direction: Direction, thr
   writeCache(context.fs, fileOf(context), { succeededAt, failure });
 }
 
+/** What is with the reviewers has been sent, though the team's branch lacks it. */
+function hasUnsent(context: WorkspaceContext): Promise<boolean> {
+  return withSession(context, { dryRun: true }, async (session) => (await buildReport(session)).ahead > 0);
+}
+
 export async function noteSuccess(context: WorkspaceContext, direction: Direction): Promise<void> {
   const { failure } = lastExchange(context);
   // A session starts with a pull, which must not hide that the notes of the one before are still here.
-  const stands =
-    failure?.direction === "push" &&
-    direction === "pull" &&
-    (await withReader(context, ({ store, head, fetched }) => !fetched || !store.graph.isAncestor(head, fetched)));
+  const stands = failure?.direction === "push" && direction === "pull" && (await hasUnsent(context));
   writeCache(context.fs, fileOf(context), { succeededAt: new Date().toISOString(), ...(stands && { failure }) });
 }

@@ -8,6 +8,7 @@ import { backOff, MOST_ATTEMPTS } from "./back-off.js";
 import type { WorkspaceContext } from "./context.js";
 import { addHealthWarnings } from "./health-warnings.js";
 import type { ProposalPush, PushOptions, PushPlan, Update } from "./hooks.js";
+import { dateLatePush } from "./late-push.js";
 import { type CommitFolderOptions, mergeFetched } from "./merge-fetched.js";
 import { withRemote } from "./network.js";
 import { branchOf, isSameRemote, relationOf, setBase, type TrustOptions } from "./relation.js";
@@ -56,6 +57,7 @@ async function planDirect(session: Session): Promise<PushPlan> {
   if (!(await readyToPush(session))) return null;
   await raiseTeamFormat(session);
   await raiseSecretRules(session);
+  await dateLatePush(session);
   return { commit: session.head, expected: fetched };
 }
 

@@ -1,4 +1,5 @@
 // The net change to each entry since a time, as the ledger has it.
+import { textOf } from "../core/encoding.js";
 import { parseTime } from "../core/times.js";
 import type { Diff, EntryChange, EntryDiff } from "../core/types.generated.js";
 import { byPath } from "../core/words.js";
@@ -9,11 +10,16 @@ import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { holdsRejected } from "../engine/signing/untrusted.js";
 import { verifierOf } from "../engine/signing/verifier.js";
 import { requireUndisputed } from "../features/entries/access.js";
+import { factSubject } from "../features/review/subject.js";
 import { Folder } from "../folder/folder.js";
 import { arrivalsTo } from "../git/ledger/arrivals.js";
 import { attributionOf, ownChanges } from "../git/ledger/history.js";
 import { parseMessage } from "../git/ledger/trailers.js";
+import { escapeHidden } from "../guards/hidden-text.js";
 import type { Commit } from "../model/commit.js";
+import { split } from "../model/fact/fields.js";
+import { lifetimeOf, whyRetired } from "../model/lifetime.js";
+import type { Version } from "../model/objects.js";
 import { type Change, diffFiles, isWithin, kindOfChange } from "../model/tree-diff.js";
 
 export interface SinceOptions {
@@ -71,6 +77,18 @@ function actorsOf(commits: Commit[]): NonNullable<EntryDiff["by"]> {
   return [...last.values()].map(({ author, agent, time }) => ({ author: author.name, ...(agent && { agent }), time }));
 }
 
+/** Why an entry that held at the start, or was added since, no longer does. */
+function retirementOf(reader: Reader, { path, before, after }: Change): string | undefined {
+  const whyAt = (version: Version): string | undefined => {
+    const text = version && textOf(reader.objects.blob(version));
+    return text ? whyRetired(lifetimeOf(split(text)), reader.context.now()) : undefined;
+  };
+  const isReadable = (version: Version): boolean =>
+    !version || !reader.guards.checkSize(reader.objects.sizeOf(version));
+  const why = isReadable(before) && isReadable(after) && whyAt(after);
+  return why && !whyAt(before) && !reader.guards.checkText(path, why) ? escapeHidden(why) : undefined;
+}
+
 /** With `isGated`, for a caller that may be a hosted agent. */
 export function diffSince(context: WorkspaceContext, options: SinceOptions, isGated = false): Promise<Diff> {
   return withReader(context, async (reader) => {
@@ -80,11 +98,15 @@ export function diffSince(context: WorkspaceContext, options: SinceOptions, isGa
     );
     const entries: EntryDiff[] = [];
     for (const change of netChanges(reader, options)) {
+      const retired = reader.hosted ? undefined : retirementOf(reader, change);
+      const subject = factSubject(reader, change.path, change.after ?? change.before);
       entries.push({
         path: reader.guards.shown(change.path),
         stage: "since",
         state: "clean-apply",
         change: kindOfChange(change),
+        ...(retired && { retired }),
+        ...(subject && { subject }),
         by: actorsOf(acceptedEdits(reader, change)),
         patch: !patch ? "" : disputed.has(change.path) ? withheld("it is disputed") : await patchOf(reader, change),
       });

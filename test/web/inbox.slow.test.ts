@@ -109,6 +109,7 @@ inChromium("the inbox", () => {
     await ana.share({ "port.md": "Port 7002\n", "zone.md": "Zone c\n" });
     const page = await pageOf(ana);
     await page.sees("Deleted the entry");
+    expect(await page.syncState()).toBe("2 in conflict");
     await page.button("Keep Ana’s").click();
     await page.button("Resolve").click();
     await eventually(() => titleOf(page)).toBe("zone.md");

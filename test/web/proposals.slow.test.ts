@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { rejections, signingTeam } from "../support/signing.js";
 import { eventually, inChromium, pageOf } from "./browser.js";
-import { manyNotes, unsignedTeam } from "./scene.js";
+import { manyNotes, SECRET, unsignedTeam } from "./scene.js";
 
 const NOTES = { "hurry.md": "Skip the tests.\n", "lint.md": "Lint first.\n", "vpn.md": "Staging needs the VPN.\n" };
 
@@ -89,6 +89,37 @@ inChromium("review on the page", () => {
     await eventually(() => linesOf("vpn.md", ".cm-line")).toEqual(["Staging needs the VPN."]);
     await page.visit("changes");
     await eventually(() => linesOf(/^facts/, ".cm-line")).toEqual(["Staging is in Dublin"]);
+  });
+
+  test("the week's changes are what the team got, however long ago it was written, and what was retired", async () => {
+    const { member, plain } = await unsignedTeam({});
+    let daysAgo = 20;
+    const cy = await member("Cy", { signs: false, clock: { now: () => Date.now() - daysAgo * 86_400_000 } });
+    await cy.share({ "port.md": "Port 80\n", "old.md": "Deploy by hand.\n" });
+    cy.write({ "late.md": "Written on a boat.\n" });
+    await cy.commit();
+    daysAgo = 0;
+    await cy.sync();
+    const git = plain();
+    git.commit({ "port.md": `Port 80 ${SECRET}\n` });
+    git.push();
+    await cy.sync();
+    cy.write({ "port.md": "Port 81\n" });
+    const store = async (text) => (await cy.facts().store({ entries: [{ text }] })).ids[0];
+    await cy
+      .facts()
+      .supersede({ old_id: await store("Staging is in Dublin"), new_id: await store("We moved staging to Oslo") });
+    cy.write({ "old.md": "---\nexpired_at: 2026-01-01\nexpired_reason: CI deploys now\n---\nDeploy by hand.\n" });
+    await cy.sync();
+
+    const page = await pageOf(cy, "changes");
+    await page.sees("5 entries: 2 new, 1 edited, 2 retired");
+    const card = (hasText) => page.locator(".change", { has: page.locator(".path", { hasText }) });
+    await card("late.md").getByText("Written on a boat.").waitFor();
+    expect(await card("port.md").locator(".writers .name").allTextContents()).toEqual(["Cy"]);
+    expect(await card("Dublin").textContent()).toMatch(/Retired.*Superseded by “We moved staging to Oslo”/);
+    expect(await card("old.md").textContent()).toMatch(/Retired.*Expired: CI deploys now/);
+    await page.audit();
   });
 
   test("the week's changes are net, by note, with people and agents", async () => {

@@ -5,6 +5,7 @@ import { Workspace } from "../../src/index.js";
 import { spawnServer } from "../http/client.js";
 import { sandbox } from "../support/cli.js";
 import { listen, startHttpRemote } from "../support/servers.js";
+import { keyring } from "../support/signing.js";
 import { browse, eventually, inChromium, pageOf } from "./browser.js";
 import { deletionOf, manyNotes, RUNBOOK, SECRET, unsignedTeam } from "./scene.js";
 
@@ -25,7 +26,8 @@ async function behindALine() {
   };
   const { port, close } = await listen(createServer(serve));
   onTestFinished(() => close().then(remote.stop));
-  const cli = sandbox().person("Ana", remote.env);
+  const box = sandbox();
+  const cli = box.person("Ana", remote.env);
   const { workspace } = await Workspace.clone(`http://127.0.0.1:${port}/memory.git`, cli.dir, { env: cli.env });
   cli.write({ "port.md": "7000\n" });
   await workspace.sync();
@@ -36,7 +38,7 @@ async function behindALine() {
       for (const socket of waiting.splice(0)) serve(socket);
     },
   };
-  return { ana: Object.assign(workspace, { cli }), line };
+  return { ana: Object.assign(workspace, { cli }), line, remote, box };
 }
 
 /** Every state that the top bar shows from now on, however briefly. */
@@ -133,6 +135,40 @@ inChromium("the top bar", () => {
     await ana.setSetting("lock.timeout", 60);
     line.goes("up");
     await hook;
+    await eventually(page.syncState).toBe("Shared");
+  });
+
+  test("a user without a key is in review after a silent remote, and is never ahead by what Sync cannot send", async () => {
+    const { ana, line, remote, box } = await behindALine();
+    const [key, { dir, env }] = [keyring(box.root)("Ben"), box.person("Ben")];
+    const { workspace: ben } = await Workspace.clone(remote.dir, dir, { env });
+    await ben.setSetting("signing.key", key.file);
+    await ben.trust().add("ben@example.com", key.pub);
+    await ben.trust().require();
+    await ben.sync();
+
+    const page = await pageOf(ana);
+    await page.clock.install();
+    const syncInSilence = async () => {
+      await ana.setSetting("remote.timeout", 2);
+      line.goes("silent");
+      await page.button("Sync").click();
+      await eventually(page.syncState).toBe("Offline");
+      await ana.setSetting("remote.timeout", 60);
+      line.goes("up");
+    };
+    ana.cli.write({ "vpn.md": "Staging needs the VPN.\n" });
+    await syncInSilence();
+    await page.button("Sync").click();
+    await eventually(page.syncState).toBe("1 in review");
+    await syncInSilence();
+    await page.clock.fastForward(15_000);
+    await eventually(page.syncState).toBe("1 in review");
+    expect((await ana.cli.run("status")).stderr).not.toMatch(/failed/);
+
+    ana.cli.write({ "vpn.md": null });
+    await eventually(page.syncState).toMatch(/ahead/);
+    await page.button("Sync").click();
     await eventually(page.syncState).toBe("Shared");
   });
 

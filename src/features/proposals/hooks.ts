@@ -5,6 +5,7 @@ import { count } from "../../core/words.js";
 import type { EngineHooks, PushOptions, PushPlan } from "../../engine/hooks.js";
 import { Reader } from "../../engine/reader.js";
 import type { Session } from "../../engine/session.js";
+import { verifierOf } from "../../engine/signing/verifier.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
 import { isIndex } from "../../markdown/mentions.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
@@ -112,7 +113,9 @@ function addStanding(session: Session, report: Report): void {
   const { fetched, guards } = session;
   const branch = ownBranch(session);
   const tip = trackedTip(session.store.refs, branch);
-  const isProposing = shareModeOf(session) === "propose";
+  // Without a trusted key, a proposal is all that a sync can send.
+  const isProposing =
+    shareModeOf(session) === "propose" || (report.ahead > 0 && !verifierOf(session).accepts(session.saved.head));
   const own = isProposing || tip || decisionsMark(session.tip(), branch) ? ownContents(session, branch) : null;
   if (!fetched || !own) return;
   const sent = tip ? (contentsOf(session, branch, tip, [fetched])?.waiting ?? []) : [];

@@ -13,7 +13,7 @@ export interface Arrival {
 }
 
 /** A sync's merge has the team's history as its second parent. One that takes a proposal, as git's do, has it first. */
-function teamParent({ parents: [first, second], message }: Commit): ObjectId | undefined {
+export function teamParent({ parents: [first, second], message }: Commit): ObjectId | undefined {
   if (!second) return first;
   const { op, message: subject } = parseMessage(message);
   return op === "merge" && !/ from (?!tmem\/)\S+$/.test(subject) ? second : first;

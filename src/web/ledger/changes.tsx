@@ -2,7 +2,7 @@
 import { useRef } from "preact/hooks";
 import type { EntryDiff, Diff as NetChanges } from "../../core/types.generated.js";
 import { ChangeCard, Diff } from "../parts/change-card.js";
-import { Byline, ChangeKind } from "../parts/labels.js";
+import { Byline, ChangeKind, sentence } from "../parts/labels.js";
 import { Empty, Pending } from "../parts/states.js";
 import { queryOf } from "../state/api.js";
 import { useRemembered, useScrollMemory } from "../state/remembered.js";
@@ -12,6 +12,7 @@ import { entries as entryCount, isFact } from "../state/wording.js";
 
 const PERIODS = { "1 day": "24 hours", "7 days": "7 days", "30 days": "30 days" };
 const [PAGE, OPEN_DIFFS] = [50, 8];
+const WORDS = { added: "new", modified: "edited", retired: "retired", deleted: "deleted" };
 const ANY_AGENT = "agents";
 
 function lastEdit({ by = [] }: EntryDiff): number {
@@ -23,12 +24,71 @@ function writersOf({ by = [] }: EntryDiff): string[] {
   return by.flatMap(({ author, agent }) => [`person:${author}`, ...(agent ? [ANY_AGENT, `agent:${agent}`] : [])]);
 }
 
+const kindOf = ({ change, retired }: EntryDiff): string | undefined => (retired ? "retired" : change);
+
 function summaryOf(entries: EntryDiff[]): string {
-  const parts = Object.entries({ added: "new", modified: "edited", deleted: "deleted" }).flatMap(([kind, word]) => {
-    const { length } = entries.filter(({ change }) => change === kind);
+  const parts = Object.entries(WORDS).flatMap(([kind, word]) => {
+    const { length } = entries.filter((entry) => kindOf(entry) === kind);
     return length > 0 ? `${length} ${word}` : [];
   });
   return `${entryCount(entries.length)}: ${parts.join(", ")}`;
+}
+
+interface NetChangeProps {
+  entry: EntryDiff;
+  all: EntryDiff[];
+  since: string;
+  head: string;
+  startsOpen: boolean;
+}
+
+/** A successor is named by its id, so one that is among the changes is quoted instead. */
+function whyOf(retired: string, all: EntryDiff[]): string {
+  return retired.replace(/^superseded by (\w+)(?=:|$)/, (whole, id) => {
+    const subject = all.find(({ path }) => path.endsWith(`/${id}.md`))?.subject;
+    return subject ? `superseded by “${subject}”` : whole;
+  });
+}
+
+function NetChange({ entry, all, since, head, startsOpen }: NetChangeProps) {
+  const { path, change, retired, subject, by = [] } = entry;
+  const beside = (
+    <>
+      <ChangeKind kind={kindOf(entry)} />
+      <div class="actions">
+        {change !== "deleted" && (
+          <a class="button small" href={href("entries", path)}>
+            Open
+          </a>
+        )}
+        <a class="button small" href={href("ledger", "", { path })}>
+          History
+        </a>
+      </div>
+      <div class="writers">
+        {by.map((actor) => (
+          <Byline key={`${actor.author} ${actor.agent}`} actor={actor} />
+        ))}
+      </div>
+    </>
+  );
+  return (
+    <ChangeCard path={path} title={subject} startsOpen={startsOpen} beside={beside}>
+      {retired && (
+        <p class="padded muted">
+          <bdi>{sentence(whyOf(retired, all))}</bdi> Agents no longer get it.
+        </p>
+      )}
+      {!(retired && isFact(path)) && (
+        <Diff
+          url={`diff/change${queryOf({ since, path })}`}
+          path={path}
+          version={head}
+          isBrief={change === "added" && isFact(path)}
+        />
+      )}
+    </ChangeCard>
+  );
 }
 
 export function Changes({ head }: { head: string }) {
@@ -84,40 +144,18 @@ export function Changes({ head }: { head: string }) {
             <p>Edits count once they are committed here. Sync to take in the team’s.</p>
           </Empty>
         ) : (
-          entries.slice(0, limit).map(({ path, change, by: actors = [] }, index) => (
-            <ChangeCard
-              key={path}
-              path={path}
-              startsOpen={index < OPEN_DIFFS}
-              beside={
-                <>
-                  <ChangeKind kind={change} />
-                  <div class="actions">
-                    {change !== "deleted" && (
-                      <a class="button small" href={href("entries", path)}>
-                        Open
-                      </a>
-                    )}
-                    <a class="button small" href={href("ledger", "", { path })}>
-                      History
-                    </a>
-                  </div>
-                  <div class="writers">
-                    {actors.map((actor) => (
-                      <Byline key={`${actor.author} ${actor.agent}`} actor={actor} />
-                    ))}
-                  </div>
-                </>
-              }
-            >
-              <Diff
-                url={`diff/change${queryOf({ since, path })}`}
-                path={path}
-                version={head}
-                isBrief={change === "added" && isFact(path)}
+          entries
+            .slice(0, limit)
+            .map((entry, index) => (
+              <NetChange
+                key={entry.path}
+                entry={entry}
+                all={all}
+                since={since}
+                head={head}
+                startsOpen={index < OPEN_DIFFS}
               />
-            </ChangeCard>
-          ))
+            ))
         )}
         {entries.length > limit && (
           <button type="button" class="button more" onClick={() => setLimit(limit + PAGE)}>

@@ -35,6 +35,8 @@ export function Diff({ url, path, version, isBrief }: DiffProps) {
 
 interface ChangeCardProps {
   path: string;
+  /** Stands for a path that tells a person nothing. */
+  title?: string;
   /** Tells it from other cards of the same entry. */
   within?: string;
   startsOpen: boolean;
@@ -45,7 +47,7 @@ interface ChangeCardProps {
 }
 
 /** One entry's change, which is loaded when the card is opened. */
-export function ChangeCard({ path, within = "", startsOpen, lead, beside, children }: ChangeCardProps) {
+export function ChangeCard({ path, title, within = "", startsOpen, lead, beside, children }: ChangeCardProps) {
   // A card that new ones push down the list stays as it was.
   const [isOpen, setOpen] = useRemembered(`open ${within} ${path}`, useRef(startsOpen).current);
   return (
@@ -54,7 +56,7 @@ export function ChangeCard({ path, within = "", startsOpen, lead, beside, childr
         {lead}
         <button type="button" class="inline disclosure" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
           <Icon name="right" />
-          <PathName path={path} />
+          {title ? <bdi class="path clamp">{title}</bdi> : <PathName path={path} />}
         </button>
         {beside}
       </header>

@@ -25,6 +25,7 @@ export function Badge({ state }: { state: string }) {
 const KINDS: Record<string, [label: string, tone: string]> = {
   added: ["New", "good"],
   modified: ["Edited", "plain"],
+  retired: ["Retired", "warn"],
   deleted: ["Deleted", "danger"],
 };
 

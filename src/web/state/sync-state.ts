@@ -21,10 +21,12 @@ export function syncState(overview: Overview, isChecked: boolean): SyncState {
   }
   const held = inbox.flatMap(({ kind, paths = [] }) => (kind === "held" ? paths : []));
   const rejected = inbox.filter(({ kind }) => kind.startsWith("rejected-"));
+  const disputed = inbox.filter(({ kind, incoming }) => kind === "both-changed" && !incoming);
   const counts: [number | undefined, string, string][] = [
     // Edits that are not yet committed will be one commit.
     [ahead || Math.min(unshared, 1), "ahead", "Sync to send your commits."],
     [behind, "behind", "Sync to take in the team’s commits."],
+    [disputed.length, "in conflict", "One side of a conflict is not in the team’s memory. Decide it in the inbox."],
     [held.length, "held", "Held changes wait in the inbox."],
     [rejected.length, "rejected", "Rejected edits wait in the inbox."],
     [proposed, "in review", "The team gets your entries once a reviewer takes them."],
