@@ -169,6 +169,124 @@ test.each([
   expect(scanSecrets(text)).toHaveLength(1);
 });
 
+describe.each([
+  "DB_PASSWORD=§",
+  "export PGPASSWORD='§'",
+  "PGPASSWORD=§ psql -h db",
+  "SMTP_PASS=§",
+  "DB_PASSWORD_PROD=§",
+  "password = §",
+  "  password: §\r\n  port: 5432",
+  "spring.datasource.password=§",
+  'const dbPassword = "§";',
+  '{"user":"ana","password":"§"}',
+  "'passwd' => '§',",
+  "define('DB_PASSWORD', '§');",
+  'source.setPassword("§");',
+  'os.environ["DB_PASSWORD"] = "§"',
+  "- name: DB_PASSWORD\n  value: §",
+  "Server=db;User ID=sa;Password=§;Encrypt=true",
+  "host=db user=app password=§ sslmode=require",
+  "helm repo add x --password=§",
+  "ALTER ROLE app WITH PASSWORD '§';",
+  "- **Password:** `§`",
+  "Admin password: § (rotate it monthly)",
+  "Set `DB_PASSWORD=§` first.",
+  "The password for the staging database is `§`.",
+  "Passphrase: §",
+  "Пароль: §",
+])("what is assigned in %j", (place) => {
+  test("is a password, however plain", () => {
+    for (const value of [
+      "lanternwalrusmeadowcopper",
+      "sunshine",
+      "hunter2",
+      "48151623",
+      "lantern-walrus-meadow",
+      "Autumn2031",
+    ])
+      expect(scanSecrets(place.replace("§", value)), value).toHaveLength(1);
+  });
+
+  test("may be a placeholder or a throwaway", () => {
+    const values = [
+      "postgres",
+      "changeme",
+      "test1234",
+      "mysecretpassword",
+      "your-db-password",
+      "<password>",
+      "$PW",
+      "********",
+    ];
+    for (const value of [...values, "REDACTED", "DB_PASSWORD", "op://prod/db/password", "false"])
+      expect(scanSecrets(place.replace("§", value)), value).toEqual([]);
+  });
+});
+
+test.each([
+  'passphrase = "correct horse battery staple"',
+  "The wifi password is lanternwalrusmeadow.",
+  "<password>hunter22</password>",
+  "mysql --password lanternwalrusmeadow app",
+  "| Grafana password | hunter22 |",
+  "| User | Password |\n| --- | --- |\n| ana | lanternwalrusmeadow |",
+])("%j is a password", (text) => {
+  expect(scanSecrets(text)).toHaveLength(1);
+});
+
+test.each([
+  "Password: ask Ana",
+  "Password: stored in 1Password",
+  "Password: 1Password",
+  "password: required",
+  "The password is wrong.",
+  "The password is rotated monthly.",
+  "Reset password: Settings > Account",
+  "interface Login { password: string; }",
+  "def login(user: str, password: SecretStr):",
+  "password = getpass()",
+  "password = user_input",
+  "connect(user=name, password=given)",
+  "password: form.value,",
+  'if (password == "") return;',
+  'fields = ["username", "password", "email"]',
+  'password: "Enter your password"',
+  "| User | Password | Notes |",
+  "| Password | Minimum |",
+  "PASSWORD_MIN_LENGTH=1234",
+  "PASSWORD_FILE=secrets",
+  "PWD=/home/ana",
+  "Second pass: cleanup",
+  "BYPASS=always",
+  "Use `password=` or `token=` there.",
+  "MINIO_ROOT_PASSWORD=minioadmin",
+  "POSTGRES_USER: shop\nPOSTGRES_PASSWORD: shop",
+  "could not read Password for 'https://ana@git.internal': terminal prompts disabled",
+])("%j assigns no password", (text) => {
+  expect(scanSecrets(text)).toEqual([]);
+});
+
+test.each([
+  "grep -E 'token=[A-Za-z0-9]+' app.log",
+  "Connection strings, `(password|pwd)=[^;]+`, and sha256sums",
+  "| Key | `(api_key\\|apikey)=[A-Za-z0-9]{32,}` |",
+  String.raw`rg 'password:\s*\S{8,64}$'`,
+  String.raw`secret=\w{16,32}[0-9a-f]`,
+  "GITHUB_TOKEN=ghp_[A-Za-z0-9]{36}",
+  "password=.{8,64}$|^x9",
+  "Authorization: Bearer [[:alnum:]_.-]{20,}",
+  String.raw`grep -E 'postgres://\w+:\S+@db'`,
+  "mongodb://app:[a-zA-Z0-9]{12,}@cluster",
+  "curl -u ci:[A-Za-z0-9]{20}",
+])("the pattern %j is no secret", (text) => {
+  expect(scanSecrets(text)).toEqual([]);
+});
+
+test("a secret that is searched for is still one", () => {
+  expect(scanSecrets(String.raw`grep -E 'token=${noise(32)}[a-z]*\s+' app.log`)).toHaveLength(1);
+});
+
 const [sha1, sha256] = [noise(40, 1, HEX), noise(64, 1, HEX)];
 
 test.each([
@@ -223,7 +341,8 @@ test.each([
   "key: claude-3-5-sonnet-20241022",
   "Token: 2026-03-14T09:26:53Z",
   "max_tokens: 200000000",
-  "Passwort: Zugangsverwaltungssystem",
+  "Passwort: steht im Zugangsverwaltungssystem",
+  "# Secret handling\n**2026-03-05T21:05Z**",
   "PASS: TestE2E_K8sV1Beta2",
 ])("%j is no secret", (text) => {
   expect(scanSecrets(text)).toEqual([]);
@@ -239,6 +358,8 @@ test.each([
   "key=a1",
   "token a1 ",
   "password:\n",
+  "password=your ",
+  "user pwd: abcd\n",
   " -pa1",
   "://a1",
   "://a/hooks/",

@@ -1,6 +1,6 @@
 // Credentials that are known by their structure and not by a provider's prefix.
 import { isPlaceholderPassword, looksGenerated } from "./placeholders.js";
-import { isThrowaway } from "./randomness.js";
+import { isSearchPattern, isThrowaway } from "./randomness.js";
 
 /** Room for the headers of an encrypted or PGP key. */
 const MAX_KEY_PREAMBLE = 300;
@@ -67,7 +67,7 @@ export function confirmUrlPassword([text, user = "", password = ""]: RegExpExecA
   return isPlaceholderPassword(password, user) ? undefined : text;
 }
 
-/** An image's tag before its digest, or a throwaway such as `ci:ci`. */
+/** An image's tag before its digest, a throwaway such as `ci:ci`, or a pattern that searches for logins. */
 export function isHarmlessLogin([, user = "", password = "", host = ""]: RegExpExecArray): boolean {
-  return /^sha(?:256|384|512)$/.test(host) || isThrowaway(password, user);
+  return /^sha(?:256|384|512)$/.test(host) || isThrowaway(password, user) || isSearchPattern(password);
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { PLACE_RULES } from "./places.js";
 import { mayHoldSecret } from "./prefilter.js";
+import { isSearchPattern } from "./randomness.js";
 import { readingsOf } from "./readings.js";
 import { FORMER_RULE, RULES, type Rule, type Stretch } from "./rules.js";
 
@@ -62,7 +63,7 @@ function scan(text: string, rules: readonly Rule[]): Match[] {
       pattern.lastIndex = 0;
       for (let match = pattern.exec(part); match; match = pattern.exec(part)) {
         const secret = confirm(match);
-        if (secret === undefined) {
+        if (secret === undefined || (rules === PLACE_RULES && isPatternAt(match, secret))) {
           // What stood in the value's place may be the next name, as in `key="ApiKey" value="…"`.
           if (rules === PLACE_RULES && match[0].length < MAX_REREAD) pattern.lastIndex = match.index + 1;
           continue;
@@ -83,6 +84,13 @@ function scan(text: string, rules: readonly Rule[]): Match[] {
 /** A value may stand lines below its name. */
 function valueOffset([text]: RegExpExecArray, secret: string): number {
   return Math.max(0, text.indexOf(secret.split("\n", 1)[0] ?? ""));
+}
+
+/** A rule's value may start after a pattern's backslash, and end at its first quote. A login's starts with the user. */
+function isPatternAt(match: RegExpExecArray, secret: string): boolean {
+  const at = match.index + valueOffset(match, secret);
+  const starts = [match.input[at - 1] === "\\" ? at - 1 : at, at + secret.indexOf(":") + 1];
+  return starts.some((start) => isSearchPattern(match.input.slice(start, start + 120)));
 }
 
 /** A credential that several rules find is one finding, so that one allowance covers it. */

@@ -7,8 +7,11 @@ const SECRET = "secret|token|cred(?:ential)?|auth(?:ori[sz]ation)?|bearer|cookie
 /** Words that as often name an id or a digest. */
 const DOUBTFUL = "key|sig(?:nature)?|sess(?:ion|id)|salt";
 
+/** As the source of a pattern that ignores case. */
+export const PASSWORD_WORD = `${PASSWORD}|${PASSWORD_IN_OTHER_SCRIPTS}`;
+
 /** Any of the words, as the source of a pattern that ignores case. */
-export const CREDENTIAL_WORD = `${PASSWORD}|${PASSWORD_IN_OTHER_SCRIPTS}|${SECRET}|${DOUBTFUL}|_pat|[?&]code`;
+export const CREDENTIAL_WORD = `${PASSWORD_WORD}|${SECRET}|${DOUBTFUL}|_pat|[?&]code`;
 
 const IS_PASSWORD = new RegExp(`(?:${PASSWORD})s?\\b|${PASSWORD_IN_OTHER_SCRIPTS}`);
 const IS_SECRET = new RegExp(

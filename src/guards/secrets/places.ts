@@ -1,5 +1,6 @@
 // Credentials that have no shape of their own, and are known by where they stand.
-import { CREDENTIAL_WORD, isCredential } from "./names.js";
+import { CREDENTIAL_WORD, isCredential, PASSWORD_WORD } from "./names.js";
+import { ASSIGNED_PASSWORD, isLiteralPassword } from "./passwords.js";
 import { aroundOddWords, ifItHas } from "./prefilter.js";
 import { isThrowaway, looksLikePassword, looksRandom } from "./randomness.js";
 import type { Rule } from "./rules.js";
@@ -95,6 +96,7 @@ function confirmWebhook([, path = ""]: RegExpExecArray): string | undefined {
   return path.split(/[/@:]/).some(isKey) ? path : undefined;
 }
 
+const NAMES_PASSWORD = new RegExp(`\\b(?!pass$)(?:${PASSWORD_WORD})$`, "i");
 const NAMES_CREDENTIAL = new RegExp(CREDENTIAL_WORD, "i");
 
 function confirmColumn(match: RegExpExecArray): string | undefined {
@@ -105,7 +107,12 @@ function confirmColumn(match: RegExpExecArray): string | undefined {
     const cells = row.split("|");
     return columns.flatMap((column) => {
       const value = /^[ `*]*([!-_a-~]{8,512}?)[ `*]*$/.exec(cells[column]?.slice(0, 600) ?? "")?.[1];
-      return value && isCredential(names[column] ?? "", value, true) ? value : [];
+      const name = names[column] ?? "";
+      if (!value) return [];
+      return isCredential(name, value, true) ||
+        (NAMES_PASSWORD.test(name) && /^\w/.test(value) && isLiteralPassword(name, value, false))
+        ? value
+        : [];
     });
   });
   return values.join("\n") || undefined;
@@ -222,4 +229,5 @@ export const PLACE_RULES: readonly Rule[] = [
     pattern: /\/(?:(?:web)?hook(?:s|b2)?\/|bot(?=\d{6,12}:))(?<=:\/\/\S{1,160})([\w@:/-]{20,400})/g,
     confirm: confirmWebhook,
   },
+  ASSIGNED_PASSWORD,
 ];

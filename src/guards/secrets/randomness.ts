@@ -38,11 +38,21 @@ const NO_CREDENTIAL = new RegExp(
     /^(?:(?:[A-Z]{2,6}|[A-Za-z]{0,2}[A-Z][a-z]{3,})\d{0,4}(?:[/+](?!$)|$)){2,6}$/,
     // The rule for JWTs has judged it.
     /^eyJ[\w-]+\./,
+    /^\**\d{4}-\d\d-\d\d(?:T[\d:.+-]+Z?)?\**$/,
     /^(?:123e4567-e89b|550e8400-e29b)/,
   ]
     .map(({ source }) => source)
     .join("|"),
 );
+
+export const isReference = (value: string): boolean => NO_CREDENTIAL.test(value);
+
+/** A class of characters or a repeat, after no more than names or a provider's prefix: `[^;]+`, `\S{8,}`, `ghp_[A-Za-z0-9]{36}`. */
+const SEARCH_PATTERN =
+  /^(?:\w{0,12}[(?:|)=\\^]){0,8}[\w-]{0,12}(?:\[\^[^\]]{1,40}\]|\[[^\]]{0,40}(?:[aA]-[zZfF]|0-9|\\[dwsS]|\[:[a-z]+:)[^\]]{0,40}\]|\\{1,2}[dwsS][*+{])|^[(?:]{0,3}\.(?:[*+](?![A-Za-z\d]{6})|\{\d)/;
+
+/** Whether a text starts with a pattern that searches for credentials. */
+export const isSearchPattern = (text: string): boolean => SEARCH_PATTERN.test(text);
 
 const LOOK_ALIKES: Record<string, string> = { "@": "a", $: "s", "0": "o", "3": "e" };
 
