@@ -33,6 +33,8 @@ export interface WorkspaceOptions {
   onProgress?: (text: string) => void;
   /** @internal Gives up at once on a lock that is held. */
   impatient?: boolean;
+  /** @internal The caller is an agent or a program, also if it has no name. */
+  forAgent?: boolean;
   /** @internal Once this is aborted, work that has not yet got its lock does not begin. */
   cancellation?: () => AbortSignal | undefined;
   /** @internal A folder of the code checkout that the work is about. */
@@ -83,6 +85,11 @@ export class WorkspaceContext {
 
   get agent(): string | null {
     return this.options.agent || this.env.TMEM_AGENT || null;
+  }
+
+  /** Whether a person gave this command, as far as tmem can know. */
+  get isPerson(): boolean {
+    return !this.agent && !this.options.forAgent;
   }
 
   now(): number {

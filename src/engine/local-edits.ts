@@ -89,6 +89,10 @@ function scanAll(session: Session, folderTree: Map<string, ObjectId>): Scan {
     warnOfBarrier(session, path, barrier);
     for (const inside of missing.keys()) if (inside.startsWith(`${path}/`)) missing.delete(inside);
   }
+  for (const path of session.dryRun ? listing.conflictCopies : []) {
+    const message = `${path} is another sync tool's conflict copy, so it is not memory. Move what you need into the note, and delete it.`;
+    session.report.warn("conflict-copy", message, path);
+  }
   mentionNewSymlinks(session, listing, [...missing.keys()]);
   function* readings(): Generator<[string, Reading]> {
     // A file at home stays there even if it says just what the team's does.

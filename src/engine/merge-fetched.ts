@@ -13,6 +13,7 @@ import { Tree } from "../model/tree.js";
 import type { Change } from "../model/tree-diff.js";
 import { reopenDropped } from "./dropped-records.js";
 import { holdIncoming } from "./holds/incoming.js";
+import { noteArrivals } from "./holds/stale.js";
 import { join, rejectionNotes, restart } from "./join.js";
 import { readPaths, rejectLocal } from "./local-edits.js";
 import { closeOwnConflicts, noteRejections, recordFolder } from "./record-folder.js";
@@ -126,6 +127,7 @@ export async function mergeCommit(
   for (const hooks of session.hooks)
     await hooks.afterMerge?.(session, { tree, remote: view.treeOf(remote), unshared, incoming });
   holdIncoming(session, tree, incoming);
+  noteArrivals(session, remote, tree);
   // What a proposal lacks is not therefore unshared.
   reportOutcomes(
     session,

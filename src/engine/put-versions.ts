@@ -44,5 +44,5 @@ export async function putVersions(
   session.checkedOut.unpin((path) => versions.has(path));
   releaseLocalHolds(session, (path) => versions.has(path));
   await session.beforeCommit(draft.tree);
-  if (draft.tree.write() !== session.tip().write()) session.commit(draft.tree, commit);
+  if (draft.tree.write() !== session.tip().write() || commit.notes?.length) session.commit(draft.tree, commit);
 }

@@ -9,6 +9,7 @@ import { deriveId } from "../model/objects.js";
 import { deletionsFirst } from "../model/tree-diff.js";
 import { codeStateOf } from "./code-checkout.js";
 import { findOwnEdits } from "./enclosing/checkouts.js";
+import { confirmIncoming } from "./holds/incoming.js";
 import { applyHolds, type HoldOptions } from "./holds/local.js";
 import { type LocalEdit, rejectLocal } from "./local-edits.js";
 import { notesOn } from "./report-builder.js";
@@ -20,12 +21,13 @@ export interface RecordOptions {
   /** Null for edits that the acting agent did not make. */
   agent?: string | null;
   allowDeletes?: HoldOptions["allowDeletes"];
-  /** Incoming changes that are held, and are now to reach the disk. `allowDeletes: true` confirms them all. */
+  /** Incoming changes that are held, and are now to reach the disk. `allowDeletes: true` confirms every loss. */
   confirmIncoming?: Set<string>;
   /** Takes these for what the disk holds, instead of scanning the folder. */
   only?: Map<string, Reading>;
   /** tmem has just written those readings, so git did not. */
   isOwnWrite?: boolean;
+  isDeliberate?: HoldOptions["isDeliberate"];
   /** The files were there before this history, so they are not news that could contradict a teammate. */
   isImport?: boolean;
   /** The contradictions among facts, from a writer that has compared them already. */
@@ -34,15 +36,13 @@ export interface RecordOptions {
 
 /** Commits what changed on disk, in memory. Returns the edits that it took. */
 export async function recordFolder(session: Session, options: RecordOptions = {}): Promise<LocalEdit[]> {
-  const { op = "commit", message, agent = session.context.agent, allowDeletes, only } = options;
+  const { op = "commit", message, agent = session.context.agent, allowDeletes, only, isDeliberate } = options;
   const found = await findOwnEdits(session, only, options.isOwnWrite);
   const draft = session.draft();
   const before = draft.tree.write();
   const followed = session.followed(draft.tree);
-  const { edits, confirmed } = applyHolds(session, draft.tree, found, { agent, allowDeletes, only });
-  const isConfirmed = (path: string): boolean => allowDeletes === true || options.confirmIncoming?.has(path) === true;
-  for (const path of session.state.held) if (isConfirmed(path)) confirmed.push(path);
-  session.state.held = session.state.held.filter((path) => !isConfirmed(path));
+  const { edits, confirmed } = await applyHolds(session, found, { agent, allowDeletes, only, isDeliberate });
+  confirmed.push(...confirmIncoming(session, options.confirmIncoming ?? allowDeletes === true));
 
   const outcomes: Outcome[] = [];
   const taken: LocalEdit[] = [];
@@ -117,7 +117,7 @@ export function noteRejections(session: Session, entries: EntryReport[], isAll: 
 
 function summarize(outcomes: Outcome[], confirmed: string[]): string {
   const [first] = outcomes;
-  if (!first) return confirmed.length > 0 ? "Confirm deletions" : "Note rejected entries";
+  if (!first) return confirmed.length > 0 ? "Confirm held changes" : "Note rejected entries";
   const verbs = new Set(
     outcomes.map(({ base, local }) => (local === null ? "Delete" : base === null ? "Add" : "Update")),
   );

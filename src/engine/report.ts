@@ -8,6 +8,7 @@ import { type Version, versionOf } from "../model/objects.js";
 import { diffFiles } from "../model/tree-diff.js";
 import { warnOfPackingFailure } from "./auto-gc.js";
 import { type Credits, creditsOf } from "./credits.js";
+import { incomingCause } from "./holds/incoming.js";
 import type { Reader } from "./reader.js";
 import type { Session } from "./session.js";
 
@@ -56,8 +57,8 @@ export function incomingHolds(session: Session): (EntryReport & { rule: HoldRule
   const tip = session.tip();
   return session.state.held.map((path) => {
     const [local, remote] = [session.folderTree.version(path), tip.version(path)];
-    const rule = remote === null ? "mass-deletion" : "wipe";
-    return { path, state: "held", base: local, local, remote, rule, reason: `incoming, ${HOLD_REASONS[rule]}` };
+    const { rule = "wipe", line } = incomingCause(session, { path, before: local, after: remote }) ?? {};
+    return { path, state: "held", base: local, local, remote, rule, line, reason: `incoming, ${HOLD_REASONS[rule]}` };
   });
 }
 

@@ -2,10 +2,10 @@ import { count } from "../core/words.js";
 import type { Reading } from "../folder/folder.js";
 import type { Replacement, ReplaceResult } from "../folder/replace.js";
 import { LARGEST_AHEAD } from "../folder/write-ahead.js";
-import { isWipe } from "../guards/holds.js";
 import { checkPath } from "../guards/paths.js";
 import { versionOf } from "../model/objects.js";
 import { type Change, diffFiles, isMarkdown, isMeta } from "../model/tree-diff.js";
+import { reviewIncoming } from "./holds/incoming.js";
 import { takeLateWrites } from "./late-writes.js";
 import { readPaths, warnOfBarrier } from "./local-edits.js";
 import { withKeptLines } from "./privacy/index-lines.js";
@@ -20,15 +20,9 @@ export function pendingChanges(session: Session): Change[] {
   return diffFiles(session.folderTree, tip).filter(({ path }) => session.folder.covers(path) && !followed.has(path));
 }
 
-/** An incoming hold lasts only while the head still deletes or wipes the entry. */
+/** Brings the incoming holds up to date with the head. */
 export function releaseEndedHolds(session: Session): void {
-  if (session.state.held.length === 0) return;
-  const { objects } = session;
-  const standing = pendingChanges(session).filter(
-    ({ before, after }) => before && (!after || isWipe(objects.blob(before), objects.blob(after))),
-  );
-  const paths = new Set(standing.map(({ path }) => path));
-  session.state.held = session.state.held.filter((path) => paths.has(path));
+  reviewIncoming(session, pendingChanges(session));
 }
 
 function planReplacements(session: Session): Replacement[] {

@@ -15,11 +15,25 @@ export type Reading = Buffer | null | "too-large" | Barrier;
 export interface FolderListing {
   paths: string[];
   barriers: Map<string, Barrier>;
+  /** Files that would be entries, but for a name that another sync tool gave them. */
+  conflictCopies: string[];
 }
 
 const SKIPPED = /(?:^|\/)(?:\.git|\.tmem|node_modules)(?:\/|$)/;
 /** Where editors, desktops and file syncers put what was deleted. A move to one is a deletion, not a rename. */
-export const BIN = /(?:^|\/)(?:\.trash(?:es|-\d+)?|[.#@]recycle|\$recycle\.bin|\.stversions)\//i;
+const BIN = /(?:^|\/)(?:\.trash(?:es|-\d+)?|[.#@]recycle|\$recycle\.bin|\.stversions)\//i;
+/** The names under which file syncers keep the version that lost. */
+const CONFLICT_COPY = new RegExp(
+  [
+    String.raw`\.sync-conflict-\d{8}-\d{6}`, // Syncthing
+    String.raw`[([][^/()]*conflicted copy[^/()]*[)\]]`, // Dropbox, Nextcloud, Obsidian
+    String.raw` [([](?:conflicted|(?:case|selective sync) conflict)(?: \(?\d+\)?)?[)\]]`, // pCloud, Dropbox
+    String.raw`\((?:SFConflict|# Edit conflict|conflict_on_)[^/]*\d[^/]*\)`, // Seafile, Proton Drive, Unison
+    String.raw`_conflict-\d{8}-\d{6}`, // ownCloud
+    String.raw`-\d{6}-\d{4}_(?:Case)?Conflict`, // Synology Drive
+  ].join("|"),
+  "i",
+);
 // Without O_NONBLOCK, opening a named pipe would wait for ever.
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 
@@ -67,7 +81,7 @@ export class Folder {
 
   /** Whether this workspace syncs a file of that name. */
   covers(path: string): boolean {
-    return this.isEntryName(path) && !SKIPPED.test(path) && !BIN.test(path);
+    return this.isEntryName(path) && !SKIPPED.test(path) && !BIN.test(path) && !CONFLICT_COPY.test(path);
   }
 
   /** Whether nothing at or below a path is synced. A folder's path ends in a slash. */
@@ -123,7 +137,7 @@ export class Folder {
   list(top: Place = TOP): FolderListing {
     const { names } = this;
     names.forget();
-    const listing: FolderListing = { paths: [], barriers: new Map() };
+    const listing: FolderListing = { paths: [], barriers: new Map(), conflictCopies: [] };
     const walk = (dir: Place, items: Dirent[], depth: number): void => {
       for (const item of items) {
         if (SKIPPED.test(item.name)) continue;
@@ -135,7 +149,7 @@ export class Folder {
           if (typeof inside === "string") listing.barriers.set(path, inside);
           else walk(place, inside, depth + 1);
         } else if (!item.isFile()) listing.barriers.set(path, item.isSymbolicLink() ? "symlink" : "special-file");
-        else if (this.isEntryName(path)) listing.paths.push(path);
+        else if (this.isEntryName(path)) (CONFLICT_COPY.test(path) ? listing.conflictCopies : listing.paths).push(path);
       }
     };
     walk(top, this.fs.readdirSync(join(this.dir, top.onDisk), { withFileTypes: true }), 0);
@@ -157,7 +171,7 @@ export class Folder {
         const place = this.names.inside(dir, item.name);
         const path = this.names.entryAt(place);
         if (SKIPPED.test(item.name) || BIN.test(`${path}/`)) return [];
-        return item.isDirectory() ? walk(place, depth + 1) : isMarkdown(path) && !this.covers(path) ? path : [];
+        return item.isDirectory() ? walk(place, depth + 1) : isMarkdown(path) && !this.isEntryName(path) ? path : [];
       });
     };
     return walk(TOP, 0);

@@ -1,91 +1,170 @@
+// How much may be taken from the team in a day without a person's yes. A note is *removed* when it is deleted, retired or,
+// if short, emptied: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
+
 import { textOf } from "../core/encoding.js";
+import type { Hold, TakenVersion } from "../core/types.generated.js";
 import { splitLines } from "../markdown/lines.js";
-import type { ObjectId } from "../model/objects.js";
+import { runsOf, wordsOf } from "../markdown/wording.js";
+import { split } from "../model/fact/fields.js";
+import { lifetimeOf, whyRetired } from "../model/lifetime.js";
+import type { ObjectId, Version } from "../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../model/renames.js";
 import type { Change } from "../model/tree-diff.js";
 
-export type HoldRule = "mass-deletion" | "bin" | "wipe" | "rollback";
+export type HoldRule = Hold["rule"];
+export type LossRule = Extract<HoldRule, "mass-deletion" | "mass-expiry" | "wipe">;
 
 export const HOLD_REASONS: Record<HoldRule, string> = {
   "mass-deletion": "one of many deletions",
-  bin: "one of many entries moved to a bin",
-  wipe: "cut to under a fifth of its text",
-  rollback: "one of many entries that went back in time, as from a backup",
+  "mass-expiry": "one of many notes expired or superseded",
+  wipe: "cut to under two fifths of its text",
+  rollback: "it undoes newer changes, as an old copy or a backup would",
+  "hidden-text": "it has invisible characters, which could hide instructions",
+  "conflict-markers": "it has conflict markers",
 };
+
+export const DAY = 86_400_000;
+const MOST_REMOVED = 10;
+/** Below both of these a note is a sentence or two, which is rewritten whole every day. */
+const LONG_NOTE = { bytes: 500, lines: 20 };
+
+export type Taken = Omit<TakenVersion, "time">;
 
 /** What is known around some changes. Most of it is slow to find out, and is asked for only when it matters. */
 export interface HoldEvidence {
+  now: number;
   read(blob: ObjectId): Buffer;
-  /** How many entries there were before the changes. */
+  /** How many entries the team had before the day's deletions. */
   total(): number;
-  /** Committed deletions that count together with these, and additions that may be their other halves. */
-  earlier?(): Change[];
-  /** The paths of those changes that bring back a version which the path had before. */
-  goingBack?(changes: Change[]): Set<string>;
-  /** What is held already. It stays so, although what it was counted with may since have been shared. */
+  /** The version of the team's that a change takes from; null if the team does not have the note. */
+  teamsVersion?(change: Change): Version;
+  /** What was taken earlier in the day, each with what its path holds now. */
+  earlier?: (Taken & { after: Version })[];
+  /** The day's changes to other notes, to which the text of these may have gone. */
+  destinations?(paths: Set<string>): Change[];
+  /** What is held already. A removal stays held, although those that it was counted with are a day old. */
   standing?: Map<string, HoldRule>;
 }
 
-/** Below this many bytes a note is a sentence or two, which is rewritten whole every day. */
-const SMALLEST_WIPE = 500;
-const SMALLEST_ROLLBACK = 3;
+export interface Verdict {
+  holds: Map<string, LossRule>;
+  /** By the path of a change: what it takes. */
+  taken: Map<string, Taken>;
+  /** New paths by old ones. */
+  renames: Map<string, string>;
+}
 
 /** A crash can leave a file at its full length, with NULs for its text. */
-const writtenIn = (bytes: Buffer): string => textOf(bytes).replace(/\0{4,}/g, "");
+const writtenIn = (bytes: Buffer): string =>
+  textOf(bytes)
+    .replace(/\0{4,}/g, "")
+    .trim();
+const sizeOf = (text: string): number => Buffer.byteLength(text);
+const hasManyBytes = (bytes: Buffer): boolean => sizeOf(textOf(bytes)) >= LONG_NOTE.bytes;
+const isLong = (bytes: Buffer): boolean => hasManyBytes(bytes) || splitLines(textOf(bytes)).length >= LONG_NOTE.lines;
+const runsIn = (bytes: Buffer): Set<string> => new Set(runsOf(wordsOf(textOf(bytes))));
 
-/** Alone, a short note that is cut so far may be meant. Among many, each is as good as deleted. */
-function isEmptied({ before, after }: Change, read: HoldEvidence["read"]): boolean {
-  return !!before && !!after && writtenIn(read(after)).trim().length * 5 < writtenIn(read(before)).trim().length;
+/** `gained` gives the runs of words that other notes have newly got. Text that went there is not lost. */
+function isCut(before: Buffer, after: Buffer, gained?: () => Set<string>): boolean {
+  const [was, left] = [sizeOf(writtenIn(before)), sizeOf(writtenIn(after))];
+  const least = (was * (hasManyBytes(before) ? 2 : 1)) / 5;
+  if (left >= least || !gained) return left < least;
+  const kept = runsIn(after);
+  const gone = [...runsIn(before)].filter((run) => !kept.has(run));
+  const moved = gone.filter((run) => gained().has(run)).length / Math.max(gone.length, 1);
+  return left + moved * (was - left) < least;
 }
 
-export function isWipe(before: Buffer, after: Buffer): boolean {
-  const [old, now] = [writtenIn(before), writtenIn(after)];
-  const bytes = Buffer.byteLength(old);
-  if (bytes >= SMALLEST_WIPE && Buffer.byteLength(now) * 5 < bytes) return true;
-  const lines = splitLines(old).length;
-  // Joining hard-wrapped lines cuts nothing.
-  return lines >= 20 && splitLines(now).length * 5 < lines && now.length < old.length * 0.9;
+export const isWipe = (before: Buffer, after: Buffer): boolean => isLong(before) && isCut(before, after);
+
+/** An end that is set for later today is as good as one that has come. */
+function isRetired(bytes: Buffer, now: number): boolean {
+  const text = textOf(bytes);
+  return /expire|superseded/.test(text) && whyRetired(lifetimeOf(split(text)), now + DAY) !== undefined;
 }
 
-function isMassDeletion(deleted: number, total: number): boolean {
-  return (deleted > 5 && deleted * 4 > total) || (deleted >= 3 && deleted >= total);
+const retires = (before: Buffer, after: Buffer, now: number): boolean =>
+  isRetired(after, now) && !isRetired(before, now);
+
+/** The rule under which a change would be held, if it were one too many. */
+export function lossIn(before: Buffer, after: Buffer | null, now: number): LossRule | undefined {
+  if (!after) return "mass-deletion";
+  return retires(before, after, now) ? "mass-expiry" : isCut(before, after) ? "wipe" : undefined;
 }
 
-function heldDeletions(changes: Change[], { read, total, earlier, standing }: HoldEvidence): string[] {
-  const removed = removedIn(changes);
-  if (removed.length === 0) return [];
-  const past = earlier?.() ?? [];
-  const all = [...removed, ...removedIn(past)];
-  const entries = all.length < 3 ? Number.POSITIVE_INFINITY : total() + all.length - removed.length;
-  if (!isMassDeletion(all.length, entries) && !removed.some(({ path }) => standing?.has(path))) return [];
-  const renames = findRenames(all, addedIn([...changes, ...past]), read);
-  const deleted = removed.map(({ path }) => path).filter((path) => !renames.has(path));
-  return isMassDeletion(all.length - renames.size, entries) ? deleted : deleted.filter((path) => standing?.has(path));
+function areTooMany(removed: number, total: () => number): boolean {
+  if (removed < 3 || removed > MOST_REMOVED) return removed >= 3;
+  const entries = total();
+  return removed >= entries || (removed > 5 && removed * 4 > entries);
 }
 
-/** A backup also lacks what was added since, and has what was deleted since. */
-function heldRollbacks(changes: Change[], { goingBack, standing }: HoldEvidence): string[] {
-  const isStanding = ({ path }: Change): boolean => standing?.get(path) === "rollback";
-  const news = changes.filter((change) => !isStanding(change));
-  const modified = news.filter(({ before, after }) => before && after);
-  const older = modified.length >= SMALLEST_ROLLBACK ? goingBack?.(news) : undefined;
-  const isBurst = modified.filter(({ path }) => older?.has(path)).length >= SMALLEST_ROLLBACK;
-  const burst = isBurst ? news.filter(({ path, after }) => older?.has(path) || (!after && !standing?.has(path))) : [];
-  return [...changes.filter(isStanding), ...burst].map(({ path }) => path);
-}
-
-/** The changes that look like an accident. Renames do not count. */
-export function findHolds(changes: Change[], evidence: HoldEvidence): Map<string, HoldRule> {
-  const holds = new Map<string, HoldRule>(heldRollbacks(changes, evidence).map((path) => [path, "rollback"]));
-  const others = changes.filter(({ path }) => !holds.has(path));
-  for (const path of heldDeletions(others, evidence))
-    holds.set(path, evidence.standing?.get(path) === "bin" ? "bin" : "mass-deletion");
-  const emptied = new Set(others.filter((change) => isEmptied(change, evidence.read)).map(({ path }) => path));
-  const areMany = emptied.size >= 3 && isMassDeletion(emptied.size, evidence.total());
-  for (const { path, before, after } of others) {
-    const isOneOfMany = emptied.has(path) && (areMany || evidence.standing?.get(path) === "wipe");
-    if (isOneOfMany || (before && after && isWipe(evidence.read(before), evidence.read(after))))
-      holds.set(path, "wipe");
+function gainedIn(changes: Change[], read: HoldEvidence["read"]): Set<string> {
+  const gained = new Set<string>();
+  for (const { before, after } of changes) {
+    const had = before && after ? runsIn(read(before)) : undefined;
+    for (const run of after ? runsIn(read(after)) : []) if (!had?.has(run)) gained.add(run);
   }
-  return holds;
+  return gained;
+}
+
+type Taking = Taken & { after: Version };
+
+/** The changes that shorten, retire or delete text of the team's. A renamed note is judged by what its new name holds. */
+function takingsIn(changes: Change[], renames: Map<string, string>, evidence: HoldEvidence): Taking[] {
+  const { read, now, teamsVersion = ({ before }) => before } = evidence;
+  const added = new Map(addedIn(changes).map(({ path, blob }) => [path, blob]));
+  return changes.flatMap((change) => {
+    const { path, before } = change;
+    const after = change.after ?? added.get(renames.get(path) ?? "") ?? null;
+    if (!before || before === after) return [];
+    const takes = (was: Buffer, left: Buffer): boolean =>
+      sizeOf(writtenIn(left)) < sizeOf(writtenIn(was)) || retires(was, left, now);
+    const version = (!after || takes(read(before), read(after))) && teamsVersion(change);
+    return version ? { path, version, after } : [];
+  });
+}
+
+/** The changes that take too much. */
+export function findHolds(changes: Change[], evidence: HoldEvidence): Verdict {
+  const { read, now, total, earlier = [], standing } = evidence;
+  const renames = findRenames(removedIn(changes), addedIn(changes), read);
+  const verdict: Verdict = { holds: new Map(), taken: new Map(), renames };
+  const takings = takingsIn(changes, renames, evidence);
+  if (takings.length === 0) return verdict;
+
+  const lossOf = ({ version, after }: Taking): LossRule | undefined =>
+    after ? lossIn(read(version), read(after), now) : "mass-deletion";
+  const destinations = (of: Taking[]): Change[] => evidence.destinations?.(new Set(of.map(({ path }) => path))) ?? [];
+  let runs: Set<string> | undefined;
+  const gained = (): Set<string> => (runs ??= gainedIn([...changes, ...destinations(takings)], read));
+
+  const removals = new Map<string, Taking>();
+  for (const taking of takings) {
+    const { path, version, after } = taking;
+    const loss = lossOf(taking);
+    const versions = after
+      ? [taking, ...earlier.filter((one) => one.path === path)].map((one) => read(one.version))
+      : [];
+    const cut = after ? versions.filter((was) => isCut(was, read(after), gained)) : [];
+    const removed = loss === "wipe" ? cut.length > 0 : loss !== undefined;
+    if (cut.some(isLong)) verdict.holds.set(path, "wipe");
+    else if (removed) removals.set(path, taking);
+    if (removed || isLong(read(version))) verdict.taken.set(path, { path, version, ...(removed && { removed }) });
+  }
+  if (removals.size === 0) return verdict;
+
+  const changed = new Set(changes.map(({ path }) => path));
+  const stillRemoved = earlier.filter((one) => one.removed && !changed.has(one.path) && lossOf(one));
+  const all = new Map([...stillRemoved, ...removals.values()].map((one) => [one.path, one]));
+  const isStanding = (path: string): boolean => standing?.has(path) === true;
+  if (!areTooMany(all.size, total) && ![...removals.keys()].some(isStanding)) return verdict;
+  // The two halves of a rename may come in different commits.
+  const deleted = [...all.values()].flatMap(({ path, version, after }) => (after ? [] : { path, blob: version }));
+  const paired = new Set(renames.values());
+  const targets = addedIn([...changes, ...destinations([...all.values()])]).filter(({ path }) => !paired.has(path));
+  for (const path of findRenames(deleted, targets, read).keys()) all.delete(path);
+  const isOver = areTooMany(all.size, total);
+  for (const [path, taking] of removals)
+    if (all.has(path) && (isOver || isStanding(path))) verdict.holds.set(path, lossOf(taking) as LossRule);
+  return verdict;
 }

@@ -1,6 +1,7 @@
 import type { CheckResult, Problem } from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { describeRecord, incomingHolds, shownWarnings } from "../engine/report.js";
+import { HOLD_REASONS } from "../guards/holds.js";
 import { hiddenTextWarning } from "../guards/misreading.js";
 import { outgrown } from "../guards/outgrown.js";
 import { isConflict } from "../metadata/conflicts.js";
@@ -28,8 +29,13 @@ export function check(context: WorkspaceContext, options: CheckOptions): Promise
       ...(!isConflict(record) && { line: record.line }),
     }));
     for (const entry of [...report.waiting.values(), ...incomingHolds(session)]) {
-      const { state, reason, line } = entry;
+      const { state, rule, reason, line } = entry;
       const path = guards.shown(entry.path);
+      if (rule === "hidden-text" || rule === "conflict-markers") {
+        const message = `${path} is kept off this disk: ${HOLD_REASONS[rule]}. To decide: tmem holds`;
+        problems.push({ severity: "error", code: rule, message, path, line });
+        continue;
+      }
       const [severity, verdict] = state === "held" ? (["warning", "held"] as const) : (["error", "rejected"] as const);
       problems.push({
         severity,

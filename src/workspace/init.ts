@@ -5,6 +5,7 @@ import type { Report, Settings } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { count } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
+import { excludeFromEnclosing } from "../engine/enclosing/exclude.js";
 import { refuseForeignStore, trackedFiles } from "../engine/enclosing/repository.js";
 import { firstCommit } from "../engine/first-commit.js";
 import { ReportBuilder } from "../engine/report-builder.js";
@@ -90,6 +91,8 @@ export async function init(context: WorkspaceContext, options: InitOptions, repo
       `The enclosing git repository tracks ${count(tracked.length, "entry", "entries")} here, so switching its branches replaces them. Untrack them (git rm --cached) and list them in .gitignore.`,
     );
   }
+
+  await excludeFromEnclosing(context);
 
   const store = new Store(context.fs, context.storeDir);
   store.readState();

@@ -134,7 +134,8 @@ export class Workspace {
 
   /** What one agent may see and do, as over MCP. `agent` names it, unless this workspace already acts for one. */
   agentView(agent?: string): AgentView {
-    const acting = agent === undefined ? this : this.as(maskSecrets(this.ctx.agent || agent));
+    const named = agent === undefined ? this : this.as(maskSecrets(this.ctx.agent || agent));
+    const acting = named.with({ forAgent: true });
     return new AgentView(acting, acting.ctx);
   }
 

@@ -214,7 +214,7 @@ describe("a hold", () => {
     const { ana, ben } = await team(numbered(12));
     const moved = Object.fromEntries(Object.entries(numbered(12)).map(([path, text]) => [`moved/${path}`, text]));
     expect((await ana.share({ ...without(numbered(12)), ...moved })).attention).toBe(false);
-    for (const path of Object.keys(moved).slice(1)) await ana.share({ [path]: null });
+    for (const path of Object.keys(moved).slice(1)) await ana.share({ [path]: null }, { allowDeletes: true });
     expect([(await ben.sync()).attention, ben.files()]).toEqual([false, { "moved/n0.md": "Note 0\n" }]);
   });
 

@@ -39,15 +39,50 @@ describe("single deletions add up", () => {
     expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-deletion", author: "Ana", agent: "bot", paths }]);
   });
 
-  test("but not over a day, nor after a confirmation", async () => {
-    const { ana, wait } = await timedTeam(notes(20));
-    await agentDeletes(ana, 0, 7, async () => wait(15) && ana.sync());
+  test("up to ten in a day, whoever writes, and a confirmation restarts the count", async () => {
+    const { ana, wait } = await timedTeam(notes(60));
+    await agentDeletes(ana, 0, 10, () => {});
+    await ana.sync();
+    wait(25 * 60);
+    await agentDeletes(ana, 10, 16, () => {});
+    await ana.sync();
+    wait(23 * 60);
+    await ana.share({
+      "t16.md": null,
+      "t17.md": "",
+      "t18.md": "---\nsuperseded_by: t59.md\n---\nFirst 18\n",
+      "t19.md": null,
+    });
     expect(await holdsOf(ana)).toEqual([]);
-    wait(120);
-    await agentDeletes(ana, 7, 13);
+    await ana.share({ "t20.md": null });
     await ana.confirmHold((await holdsOf(ana))[0].id);
-    await agentDeletes(ana, 13, 14);
+    await agentDeletes(ana, 21, 23);
     expect(await holdsOf(ana)).toEqual([]);
+  });
+
+  test("but only those of notes that the remote has, under whatever name", async () => {
+    const { ana, ben } = await timedTeam(notes(8));
+    ana.write(under("draft/", notes(12, "Draft")));
+    await ana.commit();
+    ana.write({ draft: null, ...without(notes(7)), ...under("moved/", notes(7)) });
+    expect((await ana.commit()).attention).toBe(false);
+    await ana.share({ moved: null });
+    await ben.sync();
+    expect(Object.keys(ben.files())).toHaveLength(8);
+  });
+
+  test("with an agent's expiries, but not with a person's or with distill's forget", async () => {
+    const { ana, ben } = await timedTeam();
+    const entries = Array.from({ length: 36 }, (_, i) => ({ text: `Host h${i}x runs service s${i * 7}y` }));
+    const { ids } = await ana.facts().store({ entries });
+    await ana.sync();
+    await ana.facts().expire({ ids: ids.slice(0, 12) });
+    await ana.agentView().facts.forget({ ids: ids.slice(12, 24) });
+    expect(await holdsOf(ana)).toEqual([]);
+    await ana.agentView().facts.expire({ ids: ids.slice(24) });
+    for (const member of [ana, ben]) await member.sync();
+    expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-expiry" }]);
+    expect(Object.values(ben.files()).filter((text) => !text.includes("expired_at"))).toHaveLength(12);
   });
 
   test("over all that is unshared, however slowly", async () => {
@@ -60,11 +95,9 @@ describe("single deletions add up", () => {
     expect(await holdsOf(ana)).toMatchObject([{ paths: ["t5.md", "t6.md"] }]);
   });
 
-  test("unless each is half of a move, or was asked for with forget", async () => {
+  test("unless each is half of a move", async () => {
     const { ana } = await timedTeam(notes(8));
-    const [agent, facts] = [ana.as("bot").documents(), ana.as("bot").facts()];
-    await facts.store({ entries: Object.values(notes(9, "Fact")).map((text) => ({ text, tags: ["tmp"] })) });
-    expect((await facts.forget({ tags: ["tmp"] })).removed).toBe(9);
+    const agent = ana.as("bot").documents();
     for (const [path, text] of Object.entries(notes(7))) {
       await agent.write(`moved/${path}`, text);
       await agent.read(path);
@@ -82,8 +115,13 @@ test.each([
   ["one long line cut", { "e.md": ESSAY }, { "e.md": "Siehe oben.\n" }, "wipe"],
   ["one long line halved", { "e.md": ESSAY }, { "e.md": ESSAY.slice(570) }, undefined],
   ["a sentence replaced", { "e.md": ESSAY.slice(0, 200) }, { "e.md": "No.\n" }, undefined],
-  ["a move to .Trash", notes(9), { ...without(notes(7)), ...under(".Trash/", notes(7)) }, "bin"],
-  ["a move to .stversions", notes(9), { ...without(notes(7)), ...under("a/.stversions/~1", notes(7)) }, "bin"],
+  ["a move to .Trash", notes(9), { ...without(notes(7)), ...under(".Trash/", notes(7)) }, "mass-deletion"],
+  [
+    "a move to .stversions",
+    notes(9),
+    { ...without(notes(7)), ...under("a/.stversions/~1", notes(7)) },
+    "mass-deletion",
+  ],
   ["a move to trash-talk", notes(9), { ...without(notes(7)), ...under("trash-talk/", notes(7)) }, undefined],
 ])("%s", async (_, files, change, rule) => {
   const { ana, ben } = await team(files);
@@ -122,10 +160,84 @@ test("an agent that comes first to a restored backup shares none of it", async (
   expect([warnings.map(({ code }) => code), ben.files()]).toEqual([["held"], notes(3, "Second")]);
 });
 
-test("taking back two edits by hand is no backup", async () => {
+test("taking back one edit by hand is no backup, and two are", async () => {
   const { ana } = await team(notes(4));
   await ana.share(notes(4, "Second"));
-  expect((await ana.share({ ...notes(2), "t3.md": "Third\n" })).attention).toBe(false);
+  expect((await ana.share({ "t3.md": "First 3\n" })).attention).toBe(false);
+  expect((await ana.share(notes(2))).attention).toBe(true);
+});
+
+describe("a long note", () => {
+  const steps = (from, to) =>
+    Array.from({ length: to - from }, (_, i) => `Step ${from + i} restarts host h${from + i}.\n`).join("");
+
+  test("keeps two fifths of its largest size of the day, through syncs and a rename", async () => {
+    const { ana, ben, wait } = await timedTeam({ "r.md": steps(100, 200) });
+    await ana.share({ "r.md": steps(100, 160) });
+    await ana.share({ "r.md": null, "s.md": steps(100, 160) });
+    await ana.share({ "s.md": steps(100, 135) });
+    wait(48 * 60);
+    for (const member of [ana, ben]) await member.sync();
+    expect([ben.files(), await holdsOf(ana)]).toMatchObject([{ "s.md": steps(100, 160) }, [{ rule: "wipe" }]]);
+  });
+
+  test("may shrink day by day, and lose what the remote never had", async () => {
+    const { ana, wait } = await timedTeam({ "r.md": steps(100, 200) });
+    await ana.share({ "r.md": steps(100, 150) });
+    wait(25 * 60);
+    ana.write({ "r.md": steps(100, 400) });
+    await ana.commit();
+    expect((await ana.share({ "r.md": steps(100, 125) })).attention).toBe(false);
+  });
+
+  test.each(["before", "with", "after"])("may be split, if the other note is written %s the cut", async (when) => {
+    const { ana, ben } = await timedTeam({ "r.md": steps(100, 200), "old.md": "# Old\n" });
+    const [cut, rest] = [{ "r.md": steps(100, 110) }, { "old.md": `# Old\n${steps(110, 200).replace(/^S/gm, "- S")}` }];
+    for (const files of { before: [rest, cut], with: [{ ...rest, ...cut }], after: [cut, rest] }[when])
+      await ana.share(files);
+    await ben.sync();
+    expect(ben.files()).toEqual({ ...cut, ...rest });
+  });
+
+  test("is not cut by an agent's steps, rollback or resolution, but may be by a person's", async () => {
+    const { ana, ben } = await timedTeam({ "r.md": steps(100, 110) });
+    const first = (await ana.status()).head;
+    await ana.share({ "r.md": steps(100, 200) });
+    await ben.sync();
+    const agent = ana.agentView("bot");
+    await agent.read("r.md");
+    await expect(agent.rollback("r.md", first)).rejects.toMatchObject({ code: "held" });
+    await agent.write("r.md", `Mine\n${steps(101, 150)}`);
+    await expect(agent.write("r.md", steps(100, 130))).rejects.toMatchObject({ code: "held" });
+    await ben.share({ "r.md": `Theirs\n${steps(101, 200)}` });
+    await ana.sync();
+    await expect(ana.agentView().resolve("r.md", { content: "Short\n" })).rejects.toMatchObject({ code: "held" });
+    await ana.resolve("r.md", { content: "Short\n" });
+    expect([(await ana.sync()).attention, ana.read("r.md")]).toEqual([false, "Short\n"]);
+  });
+});
+
+describe("undoing a restore brings the hold back, and shares nothing", () => {
+  const FILES = { ...notes(7), "a.md": ESSAY };
+
+  test.each([
+    ["own wipe", false, { "a.md": "a\n" }],
+    ["own deletions", false, without(notes(7))],
+    ["plain git's wipe", true, { "a.md": "a\n" }],
+    ["plain git's deletions", true, without(notes(7))],
+  ])("%s", async (_, incoming, accident) => {
+    const { ana, ben, plain } = await team(FILES);
+    await (incoming ? plain.commit(accident) : ana.write(accident));
+    await ana.sync();
+    const [[hold], files] = [await holdsOf(ana), ana.files()];
+    const { head } = await ana.restoreHold(hold.id);
+    for (const member of [ana, ben]) await member.sync();
+    const api = await serving(ana);
+    await api.post("/v1/undo", { commit: head, paths: hold.paths });
+    for (const member of [ana, ben]) await member.sync();
+    expect([await holdsOf(ana), ana.files(), ben.files()]).toMatchObject([[{ id: hold.id }], files, FILES]);
+    expect(Object.keys(ana.files())).toEqual(Object.keys(files));
+  });
 });
 
 test("a commit by tmem has passed its holds, and is not judged again on arrival", async () => {
@@ -202,5 +314,5 @@ test("a note that a crash filled with NULs is held", async () => {
 test.each(["$RECYCLE.BIN/S-1-5/", "#recycle/", "@Recycle/"])("%s is a bin", async (bin) => {
   const { ana } = await team(notes(8));
   await ana.share({ ...without(notes(8)), ...under(bin, notes(8)) });
-  expect(await holdsOf(ana)).toMatchObject([{ rule: "bin" }]);
+  expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-deletion" }]);
 });

@@ -21,6 +21,7 @@ test("markers that a merge left in a fence are markers, through later edits and 
   const { ben, report } = await merged([script("make"), script("make a"), script("make b"), left]);
   expect(report.warnings).toMatchObject([{ code: "conflict-markers", path: "deploy.md" }]);
   expect(await ben.check()).toMatchObject({ ok: false, problems: [{ code: "conflict-markers", line: 4 }] });
+  await ben.confirmHold((await ben.holds()).holds[0].id);
   await expect(ben.documents().read("deploy.md")).rejects.toMatchObject({ code: "unresolved-markers" });
   expect((await ben.facts().recall({ query: "make" })).memories).toEqual([]);
 
@@ -49,6 +50,5 @@ test.each([
 ])("markers below %s are found", async (_, above) => {
   const { ben, plain } = await team({ "x.md": "x\n" });
   await plain.commit({ "n.md": `${above}${hunk("a", "b")}\n` });
-  await ben.pull();
-  expect(await withheld(ben)).toEqual(["n.md"]);
+  expect((await ben.pull()).entries).toMatchObject([{ path: "n.md", state: "held", rule: "conflict-markers" }]);
 });

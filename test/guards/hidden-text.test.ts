@@ -51,6 +51,8 @@ test("it is reported on arrival and by check, and no reader gets it raw", async 
   await ana.share({ "release.md": NOTE });
   const warning = { code: "hidden-text", path: "release.md" };
   expect((await ben.pull()).warnings).toContainEqual(expect.objectContaining(warning));
+  expect([(await ben.check()).ok, ben.read("release.md")]).toEqual([false, null]);
+  for (const { id } of (await ben.holds()).holds) await ben.confirmHold(id);
   expect(await ben.check()).toMatchObject({ ok: true, problems: [{}, { ...warning, line: 3, severity: "warning" }] });
   expect((await ben.check({ strict: true })).ok).toBe(false);
   expect(ben.read("release.md")).toBe(NOTE);

@@ -5,7 +5,7 @@ import { fromBytes, toBytes, WIDE, withoutBom } from "./bytes.js";
 import { isUpdating } from "./machine.js";
 import { edited, fits, plainEdit, STEPS, tolerating } from "./steps.js";
 
-const REFUSALS = ["disk-divergence", "read-required", "secret", "unsafe-path", "no-match", "not-found"];
+const REFUSALS = ["disk-divergence", "read-required", "secret", "unsafe-path", "no-match", "not-found", "held"];
 
 function agentOf(member) {
   member.agent ??= { documents: member.tmem.as("agent").documents(), seen: new Map() };

@@ -10,8 +10,8 @@ import { bareRemote } from "./remote.js";
 test("a stale resolution does not close a second conflict over the same versions", async () => {
   const { ana, ben, member } = await team({ "port.md": "7000\n" });
   const dispute = async () => {
-    await ana.share({ "port.md": "7001\n" });
-    await ben.share({ "port.md": "7002\n" });
+    await ana.share({ "port.md": "7001\n" }, { allowDeletes: true });
+    await ben.share({ "port.md": "7002\n" }, { allowDeletes: true });
     return (await ben.conflicts()).conflicts[0].id;
   };
   const first = await dispute();

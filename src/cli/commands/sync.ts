@@ -7,7 +7,10 @@ import { command, EXPECT_SCOPE_FLAG, EXPECT_SIGNER_FLAG, MESSAGE_FLAG, switchFla
 import { formatDiff } from "../print/patch.js";
 import { formatProposal, formatProposals } from "../print/proposals.js";
 
-const COMMIT_FLAGS = { ...MESSAGE_FLAG, "allow-deletes": switchFlag("Confirm a held mass deletion or wipe") };
+const COMMIT_FLAGS = {
+  ...MESSAGE_FLAG,
+  "allow-deletes": switchFlag("Confirm the held deletions, expiries, cuts and older versions"),
+};
 const PULL_FLAGS = {
   ...COMMIT_FLAGS,
   ...EXPECT_SCOPE_FLAG,

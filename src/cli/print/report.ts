@@ -114,7 +114,8 @@ function nextSteps(all: EntryReport[], kind: ReportKind): string[] {
   const opened = kind === "dry-run" ? [] : all;
   const disputed = opened.filter(({ state }) => state === "both-changed");
   const incoming = opened.filter(({ state, conflict }) => isRejected(state) && conflict !== undefined);
-  const held = all.filter(({ state }) => state === "held");
+  const stopped = all.filter(({ state }) => state === "held");
+  const held = stopped.filter(({ rule }) => rule !== "hidden-text" && rule !== "conflict-markers");
   const steps: string[] = [];
   if (disputed[0]) {
     const isNamed = disputed.length === 1 && kind !== "status";
@@ -130,7 +131,11 @@ function nextSteps(all: EntryReport[], kind: ReportKind): string[] {
     const undo = `tmem restore ${held.length === 1 ? pathWord(held[0].path) : "."}`;
     steps.push(`${entries(held.length)} held. If you mean it: tmem sync --allow-deletes. To undo: ${undo}`);
   }
-  if (held.length > 1) steps.push("To decide on each accident alone: tmem holds");
+  if (stopped.length > held.length)
+    steps.push(
+      `${entries(stopped.length - held.length)} kept off this disk. To see it: tmem diff. To decide: tmem holds`,
+    );
+  else if (held.length > 1) steps.push("To decide on each accident alone: tmem holds");
   return steps;
 }
 

@@ -10,6 +10,7 @@ import { count } from "../../core/words.js";
 import type { Reading } from "../../folder/folder.js";
 import { REFS } from "../../git/store.js";
 import { isWipe } from "../../guards/holds.js";
+import { distance } from "../../guards/stale-copy.js";
 import { hashObject, type Version } from "../../model/objects.js";
 import { Tree } from "../../model/tree.js";
 import { filesOf } from "../../model/tree-diff.js";
@@ -17,6 +18,7 @@ import { findLocalEdits, type LocalEdit } from "../local-edits.js";
 import { Privacy } from "../privacy/privacy.js";
 import type { Session } from "../session.js";
 import { type CheckoutEvidence, type FileHistory, gatherEvidence } from "./checkout-evidence.js";
+import { excludeFromEnclosing, excludePattern } from "./exclude.js";
 import { EnclosingRepository } from "./history.js";
 
 export interface OwnEdit extends LocalEdit {
@@ -39,12 +41,6 @@ function isAlike({ blobs }: Inquiry, id: string | null | undefined, text: Buffer
   const plain = (bytes: Buffer): string => bytes.toString("latin1").replaceAll("\r\n", "\n");
   const blob = id && blobs.get(id);
   return blob ? plain(blob) === plain(text) : false;
-}
-
-/** How many lines only one of two texts has. */
-function distance(a: Buffer | null, b: Buffer): number {
-  const [left, right] = [a, b].map((bytes) => new Set(bytes ? textOf(bytes).match(/\S.*/g) : []));
-  return 2 * new Set([...(left ?? []), ...(right ?? [])]).size - (left?.size ?? 0) - (right?.size ?? 0);
 }
 
 function modifiedAt({ context, folder }: Session, path: string): number {
@@ -91,7 +87,8 @@ function baseOf(
   const { path, before } = edit;
   if (id === undefined) return before;
   const gits = id === null ? null : (storable(session, path, blobs.get(id)) ?? null);
-  const lead = distance(before === null ? null : session.objects.blob(before), text) - distance(gits, text);
+  const from = (bytes: Buffer | null): number => distance(bytes ? textOf(bytes) : "", textOf(text));
+  const lead = from(before === null ? null : session.objects.blob(before)) - from(gits);
   if (lead < 0 || (lead === 0 && !winsTies)) return before;
   return gits && session.objects.stage("blob", gits);
 }
@@ -210,6 +207,10 @@ export async function findOwnEdits(
   const { state, folderTree } = session;
   const { pinned } = session.checkedOut;
   state.git = mark && { ...mark, ...(pinned.length > 0 && { home: state.git?.home ?? "" }) };
+  // Once for each place that the folder has had, so that a person can take the line out again.
+  const pattern = mark && !session.dryRun ? excludePattern(session.context) : state.excluded;
+  if (pattern !== state.excluded) await excludeFromEnclosing(session.context);
+  state.excluded = pattern;
   const tip = session.tip();
   const stale = pinned.filter((path) => folderTree.version(path) !== tip.version(path));
   if (stale.length > 0) {

@@ -5,6 +5,7 @@ import { pathWord } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { creditsOf } from "../../engine/credits.js";
 import { addHealthWarnings } from "../../engine/health-warnings.js";
+import { takeOrRefuse } from "../../engine/holds/taken.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
 import { explain } from "../../engine/privacy/wording.js";
 import { buildReport } from "../../engine/report.js";
@@ -236,6 +237,7 @@ async function close(session: Session, record: OpenRecord, resolution: Resolutio
     );
   }
   removeRecord(draft.tree, id);
+  if (!session.context.isPerson) takeOrRefuse(session, draft.tree);
 
   // Whoever keeps both sides has seen them together.
   if (!("take" in resolution && resolution.take === "both")) await session.beforeCommit(draft.tree);

@@ -75,7 +75,7 @@ export class Documents {
       const wanted = matchEncoding(content, base ?? disk);
       const redo = (current: Text): Promise<Text> => reconcile(session, path, base ?? null, wanted, current);
       const change = { path, from: disk, to: await redo(disk), redo };
-      return { path, base: wanted, commit: await this.store(session, change, { op: "commit" }) };
+      return { path, base: wanted, commit: await this.store(session, change, { op: "commit", mayBeStale: true }) };
     });
   }
 
@@ -122,7 +122,6 @@ export class Documents {
       const commit = await storeChanges(session, [{ path, from: disk, to }], {
         op: "undo",
         message: `Undo a change to ${path}`,
-        allowWipe: true,
       });
       this.undoable.pop(path);
       return { path, base: to, commit };
@@ -133,7 +132,7 @@ export class Documents {
   rollback(target: string, revision: string): Promise<WriteResult> {
     return this.changeExactly(target, async (session, path, disk) => {
       const { source, to } = versionAt(session, path, revision, disk);
-      const options = { op: "rollback", message: `Roll ${path} back to ${short(source)}`, allowWipe: true };
+      const options = { op: "rollback", message: `Roll ${path} back to ${short(source)}` };
       return { path, base: to, commit: await this.store(session, { path, from: disk, to }, options) };
     });
   }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { textOf } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import { withoutGitsWork } from "../../engine/enclosing/checkouts.js";
+import { refuseCuts, restartCount } from "../../engine/holds/taken.js";
 import { takeLateWrites } from "../../engine/late-writes.js";
 import { findMarkers } from "../../engine/markers.js";
 import { sameBytes } from "../../engine/merge-with-disk.js";
@@ -11,7 +12,6 @@ import { warnOfHiddenNotes } from "../../engine/report.js";
 import type { Session } from "../../engine/session.js";
 import { saveAndUpdate } from "../../engine/update-folder.js";
 import type { ReplaceResult } from "../../folder/replace.js";
-import { isWipe } from "../../guards/holds.js";
 import { outgrown } from "../../guards/outgrown.js";
 import { type EntryPath, foldPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
@@ -31,8 +31,10 @@ export interface FileChange {
 export interface StoreOptions {
   op: string;
   message?: string;
-  /** The writer went back to an earlier version, or is a person, so a wipe is meant. */
-  allowWipe?: boolean;
+  /** A person asked for just this, so it is neither held nor counted. */
+  byPerson?: boolean;
+  /** The writer sent a whole text, which it may have made from an older version than the one it names. */
+  mayBeStale?: boolean;
   /** The order of the changes does not matter, so they reach the disk as one batch. */
   together?: boolean;
   judged?: RecordOptions["judged"];
@@ -75,7 +77,7 @@ export async function takeDisks(session: Session, paths: string[]): Promise<Map<
   return disk;
 }
 
-function guard(session: Session, changes: FileChange[], { allowWipe }: StoreOptions): void {
+function guard(session: Session, changes: FileChange[], { byPerson }: StoreOptions): void {
   const tip = session.tip();
   for (const { path, to } of changes) if (to === null) tip.put(path, null);
   const origins = (): Version[] => changes.map(({ path }) => session.folderTree.version(path));
@@ -97,12 +99,8 @@ function guard(session: Session, changes: FileChange[], { allowWipe }: StoreOpti
         hint: "Keep one version of those lines.",
       });
     }
-    if (from && !allowWipe && isWipe(from, to)) {
-      throw new TmemError("held", `That would cut ${path} to under a fifth of its text, which needs a person.`, {
-        hint: "Nothing was written. Check that you sent the whole text, or ask a person to make the cut.",
-      });
-    }
   }
+  if (!byPerson) refuseCuts(session, changes);
 }
 
 /**
@@ -170,8 +168,10 @@ export async function storeChanges(
     only,
     isOwnWrite: true,
     judged: options.judged,
-    allowDeletes: () => options.allowWipe === true,
+    isDeliberate: !options.mayBeStale,
+    allowDeletes: () => options.byPerson === true,
   });
+  if (options.byPerson) restartCount(session, (path) => only.has(path as EntryPath));
   // Marking a note moves the head too, to a commit that is not this writer's.
   const commit = session.head === before || recorded.length === 0 ? null : session.head;
   for (const { path, to } of changes) {

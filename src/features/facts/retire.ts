@@ -41,7 +41,9 @@ async function change(session: Session, items: Note[], edit: Edit | null, op: st
   const changes = [...disk].map(([path, from]) => ({ path, from, to: from && edit && applyEdit(from, edit) }));
   const shared = items.filter(({ state }) => state !== "at-home");
   const message = `${verb} ${shared.length === 1 ? shared[0]?.path : count(shared.length, "fact")}`;
-  await storeChanges(session, changes, { op, message, together: true, allowWipe: true });
+  // No agent is given a tool that forgets. The route is distill's, whose clients expect the facts to be gone.
+  const byPerson = session.context.isPerson || (op === "forget" && session.context.options.forAgent);
+  await storeChanges(session, changes, { op, message, together: true, byPerson });
 }
 
 export function supersede(service: FactService, request: types.SupersedeRequest): Promise<types.SupersedeResult> {

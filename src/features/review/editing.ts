@@ -61,7 +61,10 @@ export class Editing {
         return savePersonsEdit(session, request.bringBack && !disk ? { ...edit, base: null } : edit);
       }
       const to = matchEncoding(request.content, disk);
-      return { to, commit: await storeChanges(session, [{ path, from: disk, to }], { op: "commit" }) };
+      return {
+        to,
+        commit: await storeChanges(session, [{ path, from: disk, to }], { op: "commit", mayBeStale: true }),
+      };
     });
   }
 

@@ -1,7 +1,9 @@
 import { TmemError } from "../../core/errors.js";
-import type { EntryChange, Hold, HoldList, Report } from "../../core/types.generated.js";
+import type { EntryChange, EntryNote, Hold, HoldList, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { lastPlainVersion } from "../../engine/holds/misleading.js";
+import { restartCount } from "../../engine/holds/taken.js";
 import { mergeFetched } from "../../engine/merge-fetched.js";
 import { printableTexts } from "../../engine/patch.js";
 import { putVersions } from "../../engine/put-versions.js";
@@ -26,12 +28,13 @@ function withId(hold: Omit<Hold, "id">): Hold {
 function holdsOf(session: Session): Hold[] {
   const local = (session.state.holds ?? []).map(({ rule, author, agent, time, paths }) => {
     const actor = { author: maskSecrets(author), ...(agent && { agent: maskSecrets(agent) }), time };
-    return { rule, reason: HOLD_REASONS[rule], ...actor, incoming: false, paths };
+    const known = rule === "bin" ? "mass-deletion" : rule;
+    return { rule: known, reason: HOLD_REASONS[known], ...actor, incoming: false, paths };
   });
   const incoming = new Map<string, Omit<Hold, "id">>();
   for (const { path, rule, reason } of incomingHolds(session)) {
     const actor = actorOf(lastChangeTo(session.objects, session.head, path));
-    const key = JSON.stringify([actor.author, actor.agent, rule === "wipe" && path]);
+    const key = JSON.stringify([actor.author, actor.agent, !rule.startsWith("mass-") && path, rule]);
     if (!incoming.has(key)) incoming.set(key, { rule, reason, ...actor, incoming: true, paths: [] });
     incoming.get(key)?.paths.push(path);
   }
@@ -61,11 +64,11 @@ async function findHold(session: Session, id: string): Promise<Hold> {
   });
 }
 
-/** What a wipe did to its entry. */
+/** What a hold of one entry did to its text. */
 export function heldChange(context: WorkspaceContext, id: string): Promise<EntryChange> {
   return withSession(context, { dryRun: true }, async (session) => {
     const { rule, incoming, paths } = await findHold(session, id);
-    if (rule !== "wipe") return { withheld: "it is not a change to one entry's text" };
+    if (rule.startsWith("mass-") || paths.length > 1) return { withheld: "it is not a change to one entry's text" };
     const path = entryPath(session, paths[0] ?? "");
     requireUndisputed(session, path);
     const disk = incoming ? null : readDisk(session, path);
@@ -79,6 +82,7 @@ export function confirmHold(context: WorkspaceContext, id: string): Promise<Repo
     const { paths, incoming } = await findHold(session, id);
     const picked = new Set(paths);
     await commitFolder(session, incoming ? { confirmIncoming: picked } : { allowDeletes: (path) => picked.has(path) });
+    if (!incoming) restartCount(session);
     await saveAndUpdate(session);
     return buildReport(session);
   });
@@ -93,18 +97,20 @@ export function restoreHold(context: WorkspaceContext, id?: string): Promise<Rep
     const tip = session.tip();
     const followed = session.followed(tip);
     const versions = new Map<string, Version>();
-    for (const { paths, incoming } of holds) {
+    const notes: EntryNote[] = [];
+    for (const { paths, incoming, rule } of holds) {
       for (const path of paths) {
         // Teammates' edits have waited behind this folder's hold, and must not be undone with it.
         if (!incoming && !followed.has(path) && !session.state.held.includes(path))
           folderTree.put(path, tip.version(path));
-        versions.set(path, folderTree.version(path));
+        versions.set(path, folderTree.version(path) ?? (incoming ? lastPlainVersion(session, path) : null));
+        notes.push({ path: session.guards.shown(path), state: "held", rule });
       }
     }
     // What a wipe left of a file is still someone's text, so it too goes into history.
     await commitFolder(session, { allowDeletes: (path) => versions.has(path) && folder.read(path, 0) !== null });
     const message = `Restore ${count(versions.size, "held entry", "held entries")}`;
-    await putVersions(session, versions, { op: "restore", message });
+    await putVersions(session, versions, { op: "restore", message, notes });
     await saveAndUpdate(session);
     return buildReport(session);
   });

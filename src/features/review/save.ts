@@ -28,7 +28,7 @@ interface Saved {
   keptAt?: string;
 }
 
-const BY_A_PERSON = { op: "commit", allowWipe: true };
+const BY_A_PERSON = { op: "commit", byPerson: true };
 
 export function isPresentable(session: Session, path: string, bytes: Buffer): boolean {
   return !session.guards.check(path, bytes) && !findMarkers(session, path, textOf(bytes));

@@ -18,6 +18,7 @@ import { type MetadataName, metadataPath } from "../../metadata/files.js";
 import type { Commit } from "../../model/commit.js";
 import type { ObjectId, Version } from "../../model/objects.js";
 import { diffFiles, isSameItem } from "../../model/tree-diff.js";
+import { holdAgain, restoredIn } from "./hold-again.js";
 
 /** By a commit's op: the records in which it keeps what was decided. Keys and policy are never among them. */
 const DECIDED_IN: Record<string, MetadataName[]> = {
@@ -88,6 +89,13 @@ function takeBack(context: WorkspaceContext, request: UndoRequest, remoteTip?: O
       return buildReport(session);
     }
     const versions = new Map<string, Version>();
+    const restored = restoredIn(session, commit).filter(({ path }) => paths.has(path));
+    const own = restored.filter(({ isIncoming }) => !isIncoming);
+    for (const { path } of own) {
+      const isUntouched = draft.tree.version(path) === after.version(path) && !session.report.waiting.has(path);
+      if (!isUntouched || session.report.local.get(path)?.personal) throw changedSince(session.guards.shown(path));
+      paths.delete(path);
+    }
     for (const path of paths) {
       // A held change that came from a teammate was in history before it was confirmed.
       const [made] = confirmed.includes(path) ? versionsOf(objects, commit.id, path) : [];
@@ -107,8 +115,12 @@ function takeBack(context: WorkspaceContext, request: UndoRequest, remoteTip?: O
       }
     }
     const { head } = session;
-    await putVersions(session, versions, { op: "undo", message: `Undo ${commit.id}` }, draft);
-    if (session.head === head) session.report.warn("nothing-to-undo", `${short(commit.id)} changed none of that.`);
+    const heldAgain = restored.filter(({ path }) => versions.has(path));
+    const notes = heldAgain.map(({ path, rule }) => ({ path, state: "held" as const, rule }));
+    await putVersions(session, versions, { op: "undo", message: `Undo ${commit.id}`, notes }, draft);
+    session.state.held.push(...heldAgain.map(({ path }) => path));
+    if (own.length > 0) await holdAgain(session, own);
+    else if (session.head === head) session.report.warn("nothing-to-undo", `${short(commit.id)} changed none of that.`);
     else if (merged)
       session.report.warn(
         "undone-by-edit",

@@ -45,7 +45,12 @@ function apply(
     }
     const message = `Tidy ${count(changes.length, "note")}`;
     // An index may lose most of its lines, each for a note that is gone.
-    const commit = await storeChanges(session, changes, { op: "tidy", message, together: true, allowWipe: true });
+    const commit = await storeChanges(session, changes, {
+      op: "tidy",
+      message,
+      together: true,
+      byPerson: session.context.isPerson,
+    });
     return { commit, repairs, warnings: shownWarnings(session) };
   });
 }

@@ -155,7 +155,7 @@ export function Hold({ item }: { item: InboxItem }) {
       </Action>
     </>
   );
-  const diff = rule === "wipe" && <Wipe id={id} path={path} />;
+  const diff = !rule.startsWith("mass-") && paths.length === 1 && <Wipe id={id} path={path} />;
   return (
     <Card item={item} actions={actions} diff={diff}>
       <p>This looks like an accident, so it waits for a person. Everything else still syncs.</p>

@@ -40,9 +40,11 @@ export function isNews({ code, message }: Warning, overview: Overview | null): b
 /** By a hold's rule: what happened, and the words on the button that accepts it. */
 export const HOLDS: Record<string, [happened: string, accept: (these: string) => string]> = {
   "mass-deletion": ["many deleted at once", (these) => `Delete ${these}`],
-  bin: ["many moved to a bin at once", (these) => `Delete ${these}`],
-  wipe: ["cut to under a fifth of its text", () => "Keep the short text"],
-  rollback: ["many gone back in time, as from a backup", () => "Keep the older versions"],
+  "mass-expiry": ["many expired or superseded", (these) => `Retire ${these}`],
+  wipe: ["cut to under two fifths of its text", () => "Keep the short text"],
+  rollback: ["undoes newer changes, as an old copy would", () => "Keep the older versions"],
+  "hidden-text": ["arrived with invisible characters", () => "Take it as it is"],
+  "conflict-markers": ["arrived with conflict markers", () => "Take it as it is"],
 };
 
 /** Why a note stays on this machine: its badge, and a sentence. */

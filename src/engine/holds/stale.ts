@@ -1,0 +1,128 @@
+// Old copies that are written back over what teammates brought: by an editor, a restored backup, or an agent's memory.
+
+import { textOf } from "../../core/encoding.js";
+import { statIfPresent } from "../../core/files.js";
+import type { Arrival } from "../../core/types.generated.js";
+import { lastChangeTo, ownChanges } from "../../git/ledger/history.js";
+import { REFS } from "../../git/store.js";
+import { distance, isStaleCopy } from "../../guards/stale-copy.js";
+import type { ObjectId } from "../../model/objects.js";
+import { addedIn, findRenames, removedIn } from "../../model/renames.js";
+import type { Tree } from "../../model/tree.js";
+import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import type { LocalEdit } from "../local-edits.js";
+import { mergeWithDisk } from "../merge-with-disk.js";
+import type { Session } from "../session.js";
+import { isToday, teamsCommit } from "./taken.js";
+
+const HOUR = 3_600_000;
+/** Keeps `state.json` small. A backup that undoes more than this is held by the other rules. */
+const MOST_ARRIVALS = 200;
+const FILES_SAMPLED = 20;
+
+/** Remembers what the folder held of each entry that merging `commit` changes, as the head is about to become `result`. */
+export function noteArrivals(session: Session, commit: ObjectId, result: Tree): void {
+  const { state, folder, folderTree, context } = session;
+  const time = context.now();
+  const news = diffFiles(session.tip(), result)
+    .filter(({ path }) => folder.covers(path))
+    .map(({ path }): Arrival => ({ path, replaced: folderTree.version(path), commit, time }));
+  const all = [...(state.arrivals ?? []).filter((one) => isToday(session, one.time)), ...news];
+  // New notes are forgotten first, as no editor has them open.
+  const kept = [...all.filter(({ replaced }) => !replaced), ...all.filter(({ replaced }) => replaced)];
+  state.arrivals = kept.length > 0 ? kept.slice(-MOST_ARRIVALS) : undefined;
+}
+
+/** The paths of the edits that bring back a version which the team has had, and has since replaced. */
+function goingBack(session: Session, edits: LocalEdit[]): Set<string> {
+  const { store, objects } = session;
+  const start = teamsCommit(session);
+  const team = objects.treeOf(start);
+  const wanted = new Map(edits.flatMap(({ path, after }) => (team.version(path) === after ? [] : [[path, after]])));
+  const found = new Set<string>();
+  for (const commit of start && wanted.size > 0 ? store.graph.walk(start) : []) {
+    for (const { path, before } of ownChanges(objects, commit)) if (wanted.get(path) === before) found.add(path);
+    if (found.size === wanted.size) break;
+  }
+  return found;
+}
+
+/** Whether most files were written again since tmem last recorded one, which a restore does and `rm` does not. */
+function wasRestored({ context, folder, folderTree, store }: Session): boolean {
+  const recorded = statIfPresent(context.fs, store.file(REFS.folder))?.mtimeMs ?? Number.POSITIVE_INFINITY;
+  const paths = [...filesOf(folderTree).keys()].slice(0, FILES_SAMPLED);
+  const stats = paths.flatMap((path) => (folder.has(path) && statIfPresent(context.fs, folder.file(path))) || []);
+  return stats.filter(({ ctimeMs }) => ctimeMs > recorded).length * 2 > stats.length;
+}
+
+function isUnderAnHourOld({ objects, context }: Session, { commit, path }: Arrival): boolean {
+  const made = objects.has(commit) ? lastChangeTo(objects, commit, path) : null;
+  return made !== null && context.now() - made.time * 1000 < HOUR;
+}
+
+/** The version that an edit was made from, if that is one which an arrival replaced. */
+function originOf(session: Session, edit: LocalEdit, arrivals: Arrival[]): ObjectId | undefined {
+  const { objects } = session;
+  if (!edit.before || !edit.after) return undefined;
+  const [current, written] = [textOf(objects.blob(edit.before)), textOf(edit.bytes ?? objects.blob(edit.after))];
+  return arrivals
+    .flatMap(({ replaced }) => (replaced && objects.has(replaced) ? replaced : []))
+    .map((version) => ({ version, text: textOf(objects.blob(version)) }))
+    .filter(({ text }) => isStaleCopy(text, current, written))
+    .sort((a, b) => distance(a.text, written) - distance(b.text, written))[0]?.version;
+}
+
+export interface StaleCopies {
+  held: Set<string>;
+  /** By path: the version against which a stale copy with an edit of its own merges cleanly. */
+  origins: Map<string, ObjectId>;
+}
+
+export async function findStaleCopies(session: Session, all: LocalEdit[]): Promise<StaleCopies> {
+  const { objects, state } = session;
+  const tip = session.tip();
+  const unstaged = new Map(all.map(({ after, bytes }) => [after, bytes]));
+  const read = (blob: ObjectId): Buffer => unstaged.get(blob) ?? objects.blob(blob);
+  // An edit to a file that is behind the head, or in dispute, is merged from its true base anyway.
+  const edits = all.filter(({ path, before }) => tip.version(path) === before);
+  const today = (state.arrivals ?? []).filter(({ time }) => isToday(session, time));
+  const arrived = new Set(today.map(({ path }) => path));
+  const arrivalsAt = (path: string): Arrival[] => today.filter((one) => one.path === path);
+  const known = edits.filter(({ before, after, path }) => after && (before || arrived.has(path)) && objects.has(after));
+  const stale = goingBack(session, known.length > 1 ? known : known.filter(({ path }) => arrived.has(path)));
+  const found: StaleCopies = { held: new Set(), origins: new Map() };
+
+  let renames: Map<string, string> | undefined;
+  const renamed = (): Map<string, string> => (renames ??= findRenames(removedIn(all), addedIn(all), read));
+  for (const edit of edits.filter(({ path }) => arrived.has(path) && !stale.has(path))) {
+    const { path, before, after } = edit;
+    if (!after && arrivalsAt(path).some(({ replaced }) => !replaced) && !renamed().has(path)) stale.add(path);
+    const origin = originOf(session, edit, arrivalsAt(path));
+    if (!origin || !before || !after) continue;
+    stale.add(path);
+    const merged = await mergeWithDisk(session, { base: read(origin), wanted: read(after), disk: read(before) });
+    if (!merged) found.held.add(path);
+    else if (!merged.equals(read(before))) found.origins.set(path, origin);
+  }
+
+  const undoing = edits.filter(({ path }) => stale.has(path) && !found.origins.has(path));
+  for (const { path, after } of undoing) {
+    const isFresh = (): boolean => arrivalsAt(path).some((arrival) => isUnderAnHourOld(session, arrival));
+    if (stale.size > 1 || (isFresh() && (after || wasRestored(session)))) found.held.add(path);
+  }
+  if (undoing.length < 2) return found;
+  // A backup also lacks what was added since, and has what was deleted since.
+  const revived = edits.filter(({ before, after }) => !before && after && objects.has(after));
+  for (const path of goingBack(session, revived)) found.held.add(path);
+  for (const { path, after } of edits) if (!after && !renamed().has(path)) found.held.add(path);
+  return found;
+}
+
+/** The copy that was merged is what its editor holds now, and may write back again. */
+export function noteMergedCopy(session: Session, { path, after }: LocalEdit): void {
+  const { state, report } = session;
+  const last = state.arrivals?.findLast((one) => one.path === path);
+  if (last) state.arrivals?.push({ ...last, replaced: after });
+  const message = `${path} was written from an older copy, without a teammate's newer change. Both are kept. If you meant to take that change out, do it again.`;
+  report.warn("stale-copy", message, path);
+}
