@@ -14,7 +14,7 @@ interface RemoteOptions {
   branch?: string | undefined;
 }
 
-function transportOptions(
+export function transportOptions(
   context: WorkspaceContext,
   settings: Settings,
   { url, gitSettings }: Address,

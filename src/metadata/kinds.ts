@@ -6,6 +6,7 @@ import { isConflict, parseRecord } from "./conflicts.js";
 import { parseFlag } from "./contradictions.js";
 import { parseDecision } from "./decisions.js";
 import { type MetadataName, metadataPath } from "./files.js";
+import { parseLineAges } from "./line-ages.js";
 import { parseManifest } from "./manifest.js";
 import { parseTombstone } from "./tombstones.js";
 
@@ -92,6 +93,17 @@ const KINDS: Record<MetadataName, MetadataKind> = {
   },
   contradictions: CONTRADICTION,
   accepted: CONTRADICTION,
+  ages: {
+    rule: "line-ages",
+    record: "file",
+    parse(tree, path) {
+      const parsed = parseLineAges(tree, path);
+      return parsed.ok ? { path, text: Object.keys(parsed.value.lines).join("\n") } : null;
+    },
+    merge: "remote-wins",
+    isPolicy: false,
+    survivesJoin: "if-never-shared",
+  },
   reviewed: {
     rule: "decision",
     record: "file",

@@ -2,25 +2,18 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { badUsage, explain } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
-import { pathWord } from "../core/words.js";
 import type { WorkspaceOptions } from "../index.js";
-import { isIndex } from "../markdown/mentions.js";
 import type { Move } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
+import type { Earlier } from "./adopt.js";
 import { authorIn, copyGitSettings } from "./git-settings.js";
 import type { MemoryFolder } from "./memory-folder.js";
 import type { MemoryHome } from "./memory-home.js";
 import { memoryNotFound } from "./memory-search.js";
+import { moveWorkspace } from "./moved-clone.js";
 import { removeIfEmpty } from "./plan.js";
 import { isWorkspace } from "./project.js";
 import { ask, pathBelow, type Repository } from "./repository.js";
-
-export interface Earlier {
-  /** The notes that were there before, and now stay home. */
-  keptHome: string[];
-  /** Those of them that tell an agent how to work with this one person. */
-  feedback: string[];
-}
 
 /** Notes that no commit holds yet. One with a secret counts too: it would leave as soon as that is taken out. */
 async function keepEarlierNotesHome(workspace: Workspace): Promise<Earlier> {
@@ -36,15 +29,11 @@ async function keepEarlierNotesHome(workspace: Workspace): Promise<Earlier> {
 }
 
 /** A note at home hides the team's of the same name. One that is the team's, byte for byte, need not stay. */
-async function compareWithTeam(workspace: Workspace, earlier: Earlier, { warnings }: Report): Promise<Earlier> {
+async function compareWithTeam(workspace: Workspace, earlier: Earlier): Promise<Earlier> {
   const same: string[] = [];
   for (const path of earlier.keptHome) {
     const teams = await workspace.showEntry("HEAD", path).catch(() => null);
     if (teams && fs.readFileSync(join(workspace.dir, path)).equals(teams.bytes)) same.push(path);
-    else if (teams && !isIndex(path)) {
-      const message = `The team has another ${path}, which yours hides. Rename yours, or merge the two: tmem share ${pathWord(path)}`;
-      warnings.push({ code: "hides-shared", message, path });
-    }
   }
   if (same.length > 0) await workspace.share(same);
   return { ...earlier, keptHome: earlier.keptHome.filter((path) => !same.includes(path)) };
@@ -85,10 +74,11 @@ async function pull(workspace: Workspace, { step, expectedId, file, shownUrl }: 
  */
 export async function joinMemory(
   repository: Repository,
-  { dir, standing, isNewToClone }: MemoryFolder,
+  { dir, movedFrom, standing, isNewToClone }: MemoryFolder,
   home: MemoryHome,
   options: WorkspaceOptions & { onCopied(): void },
 ): Promise<Joined> {
+  const adopted = movedFrom ? await moveWorkspace(movedFrom, dir) : { keptHome: [], feedback: [] };
   const [hadFolder, hadStore] = [fs.existsSync(dir), isWorkspace(dir)];
   const { remote, scope, isCodeRepository } = home;
   const isFresh = !standing?.settings.remote;
@@ -107,15 +97,14 @@ export async function joinMemory(
       copyGitSettings(repository, dir, remote.name !== undefined);
       await workspace.setSetting("code.repository", repository.mainTop);
     }
-    if (isFresh) await workspace.setSetting("share.feedback", false);
-    const earlier = isFresh || isNewToClone ? await keepEarlierNotesHome(workspace) : { keptHome: [], feedback: [] };
+    const earlier = isFresh || isNewToClone ? await keepEarlierNotesHome(workspace) : adopted;
     const hosting = await workspace.hosting();
     const move = home.step === "move" ? await hosting.moveTo(remote, options.onCopied) : undefined;
     if (!move) await hosting.use(remote);
     const pulled = await pull(workspace, home);
     if (isCodeRepository || move?.state === "moved")
       await hosting.skipBuilds(isCodeRepository ? vercelFiles(repository) : null);
-    return { workspace, pulled, move, ...(await compareWithTeam(workspace, earlier, pulled)) };
+    return { workspace, pulled, move, ...(await compareWithTeam(workspace, earlier)) };
   } catch (error) {
     // A later sync must not start a memory at a remote that was turned down.
     if (hadStore && isFresh) await workspace?.setSetting("remote", null);

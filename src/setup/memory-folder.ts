@@ -8,11 +8,14 @@ import type { Standing } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import { autoMemoryFolder, isKnownToClaude, namesakes, servesEveryProject } from "./clients/auto-memory.js";
 import { recordedWorkspace } from "./launcher.js";
+import { cloneMove } from "./moved-clone.js";
 import { findWorkspace, isWorkspace, type Named, type Project, refuseSharedFolder, repositoryOf } from "./project.js";
 import { pathBelow, type Repository } from "./repository.js";
 
 export interface MemoryFolder {
   dir: string;
+  /** Where the workspace still is, after the clone has moved. */
+  movedFrom?: string;
   /** Null while the folder is no workspace. */
   standing: Standing | null;
   /** Until now, nothing has synced this folder for this clone. */
@@ -52,9 +55,16 @@ async function standingOf(dir: string): Promise<Standing | null> {
 
 export async function chooseMemoryFolder(project: Project, named: Named, usesClaude: boolean): Promise<MemoryFolder> {
   const repository = repositoryOf(project);
-  const dir = resolve(findWorkspace(project, named) ?? newFolder(project, usesClaude));
-  const isNewToClone = recordedWorkspace(repository) !== dir;
-  const standing = await standingOf(dir);
+  const found = resolve(findWorkspace(project, named) ?? newFolder(project, usesClaude));
+  const [foundStanding, isRecorded] = [await standingOf(found), recordedWorkspace(repository) === found];
+  const move =
+    isRecorded && !named.workspace ? cloneMove(project, found, foundStanding?.settings["code.repository"]) : null;
+  const dir = move?.claudeFolder ? newFolder(project, true) : found;
+  if (dir !== found && !move?.isCopy && !isWorkspace(dir))
+    return { dir, movedFrom: found, standing: foundStanding, isNewToClone: false, isThisClones: true };
+
+  const isNewToClone = !isRecorded || dir !== found;
+  const standing = dir === found ? foundStanding : await standingOf(dir);
   const isInside = [repository.top, repository.mainTop].some((top) => pathBelow(top, dir) !== null);
   const isThisClones = !isNewToClone || isInside || named.workspace !== undefined;
   if (!standing?.settings.remote && !isThisClones && pathBelow(dir, repository.top) !== null) {

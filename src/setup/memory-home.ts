@@ -19,13 +19,18 @@ import {
 import { ownGitSettings } from "./git-settings.js";
 import type { MemoryFolder } from "./memory-folder.js";
 import { defaultRemote, findAmongRemotes, memoryNotFound, type Search } from "./memory-search.js";
-import { PROJECT_FILE, readProjectFile } from "./project-file.js";
+import type { Plan } from "./plan.js";
+import { PROJECT_FILE, planProjectFile, readProjectFile } from "./project-file.js";
 import type { Repository } from "./repository.js";
 
 export interface MemoryHome {
   remote: ChosenRemote;
   /** Where it leads now, without credentials. */
   shownUrl: string;
+  /** The workspace's remote until now, if that is another repository. */
+  oldUrl: string | undefined;
+  /** That one never took the memory, so this one takes its place in the file too. */
+  isSecondTry: boolean;
   scope: string;
   /** "use": it has this workspace's memory, or the workspace has shared none. "switch": it has the team's, which is another. */
   step: "use" | "move" | "switch";
@@ -189,6 +194,9 @@ export async function chooseHome(
   // A remote of the clone that has changed its address is checked by the next exchange, like at any other time.
   const isFollowed = !given && address.name && address.name === settings?.["remote.name"] && folder.standing?.wasShared;
   const usual = defaultRemote(remotes);
+  const oldUrl =
+    settings?.remote && !isSameRepository(settings.remote, address.url) ? redactUrl(settings.remote) : undefined;
+  const isSecondTry = oldUrl !== undefined && !folder.standing?.wasShared && file?.id === folder.standing?.id;
   return {
     remote: {
       ...address,
@@ -198,19 +206,23 @@ export async function chooseHome(
     },
     shownUrl: redactUrl(address.url),
     isCodeRepository:
-      file && step !== "move"
+      file && step !== "move" && !isSecondTry
         ? !file.remote && isNamedBy(file, address, remotes, repository.top)
         : (!given && Boolean(address.name)) || (usual !== undefined && isSameRepository(usual.url, address.url)),
     expectedId: file && file.id !== folder.standing?.id ? file.id : undefined,
     isPublic: publicUrl !== null,
-    ...{ scope, step, file, warnings },
+    ...{ oldUrl, isSecondTry, scope, step, file, warnings },
   };
 }
 
-/** What the file must say of this home. It keeps what it says unless the memory is being moved, or `--public` is new. */
-export function fileChanges(home: MemoryHome, id: string, { isMoving = false } = {}): Partial<ProjectFile> {
+/** The file keeps its word on the place, unless the memory `isMoving` or had not got there. `--public` is added to it. */
+export function planHome(plan: Plan, repository: Repository, home: MemoryHome, id: string, isMoving: boolean): Plan {
   const { file, scope, remote, shownUrl, isCodeRepository } = home;
   const agreed = remote.mayBePublic || undefined;
-  if (file && !isMoving) return { id, ...(agreed && { public: agreed }) };
-  return { id, scope, remote: isCodeRepository ? undefined : shownUrl, public: agreed };
+  const changes =
+    file && !isMoving && !home.isSecondTry
+      ? { id, ...(agreed && { public: agreed }) }
+      : { id, scope, remote: isCodeRepository ? undefined : shownUrl, public: agreed };
+  planProjectFile(plan, repository, changes);
+  return plan;
 }

@@ -15,6 +15,7 @@ export { type Address, type CloneRemote, cloneRemotes } from "../remote/clone-re
 export { hostAndPath, isSameRepository, parseRemote, redactUrl } from "../remote/url.js";
 export { startAutoSync } from "./auto-sync.js";
 export type { ChosenRemote, Standing } from "./hosting.js";
+export type { ImportedNote } from "./imports.js";
 export type { AgentSession } from "./sessions/agent-session.js";
 export { maskSecrets };
 

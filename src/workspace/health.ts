@@ -2,13 +2,16 @@
 import { attempt, broken, type Check, failed, ok, warning } from "../core/checks.js";
 import { explain } from "../core/errors.js";
 import type { WorkspaceContext } from "../engine/context.js";
+import { currentAddress } from "../engine/hosting/address.js";
+import { memoryFor } from "../engine/hosting/memory-at.js";
 import { lastExchange } from "../engine/last-exchange.js";
-import { openRemote } from "../engine/network.js";
+import { openRemote, transportOptions } from "../engine/network.js";
 import { type Reader, withReader } from "../engine/reader.js";
 import { branchOf, LOST_HISTORY_HINTS } from "../engine/relation.js";
 import { skippedSymlinks } from "../engine/symlinks.js";
 import { isAllOffered } from "../features/proposals/contents.js";
 import { Folder } from "../folder/folder.js";
+import { identityOf, memoryMoved } from "../metadata/manifest.js";
 import { redactUrl } from "../remote/url.js";
 
 const MOST_LISTED = 5;
@@ -16,9 +19,17 @@ const MOST_LISTED = 5;
 /** Failures that logging in again shows to be over. A refusal may come from a rule that only a real push meets. */
 const PASSING = ["remote-unreachable", "remote-not-found", "remote-auth"];
 
-function checkBranch(reader: Reader, url: string, tip: string | null): Check {
+async function movedToAt({ context, settings, objects }: Reader, tip: string): Promise<string | undefined> {
+  if (objects.has(tip)) return identityOf(objects.treeOf(tip)).movedTo;
+  if (!context.onRealDisk) return undefined;
+  return (await memoryFor(transportOptions(context, settings, await currentAddress(context, settings))))?.movedTo;
+}
+
+async function checkBranch(reader: Reader, url: string, tip: string | null): Promise<Check> {
   const { base, store, objects } = reader;
   const branch = branchOf(reader);
+  const movedTo = tip && (await movedToAt(reader, tip));
+  if (movedTo) return failed("remote", memoryMoved(movedTo));
   const hadBranch = base !== null && store.readState()?.baseRemote === url;
   // A tip that was never downloaded cannot be judged from here.
   if (hadBranch && (tip === null || (objects.has(tip) && !store.graph.isAncestor(base, tip)))) {
@@ -45,7 +56,7 @@ async function checkRemote(reader: Reader, url: string): Promise<Check[]> {
     await transport.rehearsePush(reader.head);
     return [ok("push", "A dry run was accepted.")];
   });
-  return [checkBranch(reader, url, tip), ok("credentials", "The remote can be read without a prompt."), ...push];
+  return [await checkBranch(reader, url, tip), ok("credentials", "The remote can be read without a prompt."), ...push];
 }
 
 function checkLastSync(reader: Reader, isRemoteWell: boolean): Check {

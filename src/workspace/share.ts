@@ -85,7 +85,7 @@ export function share(context: WorkspaceContext, given: string[] | "all", option
       if (local.personal && keptNotes.sharing.has(path)) keptNotes.release(path, { reason: local.reason }, local.raw);
     for (const [key, { code }] of report.warnings)
       if (["link-pending", "kept-home"].includes(code)) report.warnings.delete(key);
-    await commitFolder(session);
+    await commitFolder(session, { isImport: true });
     for (const [path, local] of before) if (!local.personal) releaseLines(session, path, local);
     warnOfRest(session, targets);
     await saveAndUpdate(session);

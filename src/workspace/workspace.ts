@@ -51,6 +51,7 @@ import { type ContextOptions, memoryContext } from "./context.js";
 import { diff } from "./diff.js";
 import { gc } from "./gc.js";
 import type { Hosting } from "./hosting.js";
+import type { Imports } from "./imports.js";
 import { clone, type InitOptions, init } from "./init.js";
 import { type LogOptions, log, showCommit, streamLog } from "./log.js";
 import { type RestoreOptions, restore } from "./restore.js";
@@ -378,6 +379,11 @@ export class Workspace {
   /** @internal */
   async hosting(): Promise<Hosting> {
     return new (await import("./hosting.js")).Hosting(this.ctx);
+  }
+
+  /** @internal */
+  async imports(): Promise<Imports> {
+    return new (await import("./imports.js")).Imports(this.ctx);
   }
 
   /** @internal The part of `doctor` that needs no code repository. */

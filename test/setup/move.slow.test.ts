@@ -33,6 +33,9 @@ describe("setup --remote", () => {
     expect(JSON.parse(ana.read(".tmem.json")).remote).toBe(vault);
     expect(JSON.parse(git(remote, "show", "tmem/main:.tmem-meta/manifest.json")).format).toBeGreaterThan(FORMAT);
 
+    expect((await ben.json("doctor")).checks).toContainEqual(
+      expect.objectContaining({ status: "broken", fix: expect.stringContaining(`--remote ${vault}`) }),
+    );
     const { error } = await ben.learn("Globex is leaving");
     expect(error.code).toBe("remote-moved");
     expect((await ben.ok("status")).warnings[0].message).toContain(vault);

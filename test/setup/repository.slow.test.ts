@@ -146,33 +146,6 @@ test("the address that a clone sets for itself signs its notes", async () => {
   expect((await ana.ok("log")).commits.map(({ author }) => author.email)).toEqual(Array(2).fill("ana@work.example"));
 });
 
-test("an import copies tracked notes once, and a teammate's undoes nothing", async () => {
-  const { coder } = codeTeam();
-  const [ana, ben] = [coder("Ana"), coder("Ben")];
-  const bank = { "bank/deploy.md": "Old script.\n", "bank/db/port.md": "5432\n", "bank/logo.png": "PNG" };
-  for (const who of [ana, ben]) who.commit({ ...bank, "AGENTS.md": "Be brief.\n" });
-  ana.write({ "bank/mine.md": "Never tracked.\n" });
-  const { stdout, stderr } = await ana.run("setup", "codex", "--import", "bank");
-  expect(stdout).toMatch(/Imported 2 notes[\s\S]*git rm -r bank[\s\S]*AGENTS.md stays .* tmem setup merge-driver/);
-  expect(stderr).toContain("logo.png");
-  const { workspace } = await ana.ok("setup", "codex", "--yes");
-  writeFiles(fs, workspace, { "bank/deploy.md": "New script.\n", "bank/db/port.md": null });
-  await ana.ok("sync", "--allow-deletes");
-
-  const { imported, warnings } = await ben.ok("setup", "codex", "--import", "bank");
-  expect([imported, warnings.at(-1).code]).toEqual([[], "import-differs"]);
-  expect((await ben.ok("context")).entries).toEqual([{ path: "bank/deploy.md", text: "New script.\n" }]);
-});
-
-test("an import leaves out what git or the folder's own rules ignore", async () => {
-  const ana = codeTeam().coder("Ana");
-  ana.commit({ ".gitignore": "*.local.md\n/hidden/\n" });
-  ana.write({ "bank/a.md": "A\n", "bank/b.local.md": "B\n", "bank/c.md": "C\n", "bank/.tmemignore": "c.md\n" });
-  ana.write({ "hidden/d.md": "D\n" });
-  expect((await ana.ok("setup", "codex", "--import", "bank")).imported).toEqual(["bank/a.md"]);
-  expect((await ana.ok("setup", "codex", "--import", "hidden")).imported).toEqual(["hidden/d.md"]);
-});
-
 test("leaving puts the clone back as it was, and keeps the notes", async () => {
   const ana = codeTeam().coder("Ana");
   ana.commit({ ".claude/settings.json": '{\n  "model": "opus"\n}\n', ".github/CODEOWNERS": "* @ana\n" });

@@ -15,7 +15,7 @@ import { findUpward } from "../enclosing/repository.js";
 import { withReader } from "../reader.js";
 import { isSameRemote } from "../relation.js";
 import { withSession } from "../session.js";
-import { memoryAt } from "./memory-at.js";
+import { memoryFor } from "./memory-at.js";
 
 /** Null once the clone has gone from where it was. */
 function cloneOf({ fs, dir, onRealDisk }: WorkspaceContext, settings: Settings): string | null {
@@ -59,8 +59,7 @@ export async function checkNewAddress(context: WorkspaceContext, options: Transp
     throw refusePublic(url);
   if (!base) return;
 
-  const gitSettings = [["include.path", join(context.storeDir, "config")] as const, ...(options.gitSettings ?? [])];
-  const found = await memoryAt({ ...options, gitSettings }, base);
+  const found = await memoryFor(options, base);
   const isThisMemory = found !== null && found.id === id;
   if (isThisMemory && found.movedTo) throw memoryMoved(found.movedTo);
   if (isThisMemory && found.hasCommit) return;

@@ -28,3 +28,9 @@ export async function memoryAt(
     fs.rmSync(store.dir, { recursive: true, force: true });
   }
 }
+
+/** The same, with the logins that a workspace's store has copied from its clone. */
+export function memoryFor(options: TransportOptions, commit?: ObjectId): Promise<FoundMemory | null> {
+  const included = ["include.path", join(options.gitdir, "config")] as const;
+  return memoryAt({ ...options, gitSettings: [included, ...(options.gitSettings ?? [])] }, commit);
+}

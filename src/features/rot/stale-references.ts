@@ -10,6 +10,7 @@ import * as valid from "../../core/validators.generated.js";
 import type { Session } from "../../engine/session.js";
 import { blameLines } from "../../git/ledger/blame.js";
 import { splitLines, withoutEnd } from "../../markdown/lines.js";
+import { readLineAges } from "../../metadata/line-ages.js";
 import { deriveId } from "../../model/objects.js";
 import { CodeHistory, type FileEvent } from "./code-history.js";
 import { type Mention, mentionsIn } from "./mentions.js";
@@ -65,7 +66,8 @@ async function writtenTimes(session: Session, code: CodeHistory, note: string): 
   const inLedger = new Map(lines.map((line, i) => [line, commits[i]?.time]));
   const inCode = isOutside(fromTop(code, file)) ? undefined : await code.lineTimes(fromTop(code, file));
   const modified = Math.floor((statIfPresent(folder.fs, file)?.mtimeMs ?? Infinity) / 1000);
-  return (line) => Math.min(modified, inLedger.get(line) ?? Infinity, inCode?.get(line) ?? Infinity);
+  const imported = readLineAges(session.tip());
+  return (line) => Math.min(modified, imported(line), inLedger.get(line) ?? Infinity, inCode?.get(line) ?? Infinity);
 }
 
 /** The removals of the files that were at a path at `time`, unless something is there again. */

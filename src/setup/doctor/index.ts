@@ -8,10 +8,12 @@ import { maskSecrets } from "../../workspace/door-helpers.js";
 import { Workspace } from "../../workspace/workspace.js";
 import { isSameFolder } from "../clients/auto-memory.js";
 import { hooksStatus } from "../hooks/install.js";
-import { recordedWorkspace, usesOf } from "../launcher.js";
+import { recordedWorkspace, setUpClone, usesOf } from "../launcher.js";
+import { CLONE_MOVED, cloneMove } from "../moved-clone.js";
 import { findProject, findWorkspace, isWorkspace, type Named, type Project } from "../project.js";
 import { ask, type Repository } from "../repository.js";
 import { checkClients } from "./clients.js";
+import { checkAgentMemory, checkHome } from "./memory.js";
 
 const recordedIn = ({ repository }: Project): string | null => repository && recordedWorkspace(repository);
 
@@ -44,8 +46,8 @@ function checkGitHooks(repository: Repository, tmem: string): Check[] {
   return [broken("git-hooks", message, `Run: ${tmem} hooks install, and chmod +x any hook that it warns of.`)];
 }
 
-async function checkProject(project: Project, workspace: string, tmem: string): Promise<Check[]> {
-  const { repository } = project;
+async function checkProject(project: Project, opened: Workspace, tmem: string): Promise<Check[]> {
+  const [{ repository }, workspace] = [project, realpathSync(opened.dir)];
   const recorded = recordedIn(project);
   if (recorded && !isSameFolder(recorded, workspace)) {
     const fix = `To use this workspace instead: tmem -C ${pathWord(workspace)} setup`;
@@ -53,22 +55,36 @@ async function checkProject(project: Project, workspace: string, tmem: string): 
       ? [warning("alias", `The hooks and agents of ${project.dir} use ${recorded}, and were not checked.`, fix)]
       : [broken("alias", `The hooks and agents of ${project.dir} use ${recorded}, which is gone.`, fix)];
   }
+  const uses = repository ? usesOf(repository) : [];
+  const move =
+    repository && recorded ? cloneMove(project, workspace, await opened.getSetting("code.repository")) : null;
+  const clients = (await checkClients(project, workspace, tmem)).map((check) =>
+    check.name === "claude-folder" && move?.claudeFolder
+      ? broken(check.name, CLONE_MOVED, `Run: ${tmem} setup`)
+      : check,
+  );
   return [
-    ...(repository && usesOf(repository).length > 0 ? [checkAlias(repository, tmem)] : []),
+    ...(repository && uses.includes("setup")
+      ? await attempt("project-file", () => checkHome(repository, opened, tmem))
+      : []),
+    ...(repository && uses.length > 0 ? [checkAlias(repository, tmem)] : []),
     ...(repository ? await attempt("git-hooks", () => checkGitHooks(repository, tmem)) : []),
-    ...(await checkClients(project, workspace, tmem)),
+    ...clients,
+    ...(repository && uses.includes("claude-code") ? checkAgentMemory(repository, workspace, tmem) : []),
   ];
 }
 
 /** It never prompts, since the hooks and servers whose health it reports cannot. */
 export async function diagnose(named: Named, options: Pick<WorkspaceOptions, "hosted">): Promise<Diagnosis> {
-  const here = findProject(named);
+  const { dir: top, repository: inner } = findProject(named);
+  const repository = inner && setUpClone(inner);
+  const here = { dir: repository?.top ?? top, repository };
   let dir: string | null = null;
   const found = await attempt("workspace", async () => {
     const [chosen, recorded] = [findWorkspace(here, named), recordedIn(here)];
     if (!chosen && recorded) {
       const fix = "To join the team's memory again: tmem setup. If the folder has moved: tmem -C <dir> setup";
-      return [broken("workspace", `This clone's workspace, ${recorded}, is gone.`, fix)];
+      return [broken("workspace", `This clone's workspace, ${recorded}, is gone or on another machine.`, fix)];
     }
     const workspace = await Workspace.open(chosen ?? here.dir, { ...options, interactive: false });
     dir = realpathSync(workspace.dir);
@@ -76,7 +92,7 @@ export async function diagnose(named: Named, options: Pick<WorkspaceOptions, "ho
     const project = await projectOf(workspace, here, named);
     const tmem = named.workspace ? `tmem -C ${pathWord(dir)}` : "tmem";
     const prefix = project.dir === here.dir && !named.project ? tmem : `cd ${pathWord(project.dir)} && ${tmem}`;
-    return [...health, ...(await checkProject(project, dir, prefix))];
+    return [...health, ...(await checkProject(project, workspace, prefix))];
   });
   const checks = found.map(({ message, fix, ...check }) => ({
     ...check,
