@@ -1,5 +1,5 @@
 import { textOf } from "../core/encoding.js";
-import { badUsage } from "../core/errors.js";
+import { badUsage, TmemError } from "../core/errors.js";
 import type { HomeCause, Report, Warning } from "../core/types.generated.js";
 import { count, pathWord } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
@@ -17,18 +17,26 @@ import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
 import { LARGEST_ENTRY } from "../folder/replace.js";
 import { splitLines } from "../markdown/lines.js";
 import { isSharedInPart } from "../markdown/mentions.js";
+import { versionOf } from "../model/objects.js";
 import { isWithin } from "../model/tree-diff.js";
 
 export interface ShareOptions {
   /** Of a MEMORY.md that is named, only these lines, counted from 1. */
   lines?: number[];
+  /** Refuses unless the file that is named is this version: a yes is for the text that was read. */
+  hash?: string;
 }
 
 /** Makes the session share a note that is named, or the notes in a folder that nobody has said are private. */
-function choose(session: Session, target: string, { lines }: ShareOptions): void {
+function choose(session: Session, target: string, { lines, hash }: ShareOptions): void {
   const { report, keptNotes } = session;
   const path = normalizePath(session, target);
   const named = report.local.get(path);
+  if (named && hash !== undefined && hash !== versionOf(named.raw)) {
+    throw new TmemError("precondition-failed", `${path} has just changed, so nothing was shared.`, {
+      hint: "Read it again first.",
+    });
+  }
   if (named?.personal && named.reason === "marked") {
     throw badUsage(
       `${path} is marked personal, so nothing was shared.`,

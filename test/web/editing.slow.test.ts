@@ -6,7 +6,6 @@ import { unsignedTeam } from "./scene.js";
 const plan = ({ day = "Monday", owner = "Ana", budget = "ten", venue = "the office" } = {}) =>
   `# Plan\n\nShip on ${day}\n\n## Who\n\nLed by ${owner}\n\n## Cost\n\nSpend ${budget}\n\n## Where\n\nMeet at ${venue}\n`;
 const headOf = async (member) => (await member.status()).head;
-const PERSONAL = "---\ntype: user\n---\nPrefers short answers.\n";
 
 inChromium("the editor", () => {
   test.each(["Save", "Discard"])("a draft of a note that a teammate deleted waits for a choice: %s", async (choice) => {
@@ -199,35 +198,5 @@ inChromium("the editor", () => {
     await page.keyboard.type("- Something");
     await page.button("Save").click();
     await warning.waitFor({ state: "detached" });
-  });
-
-  test("a personal note has a badge, and is shared only after a question", async () => {
-    const { ana, ben } = await unsignedTeam({ "plan.md": plan() });
-    await ana.share({ "me.md": PERSONAL, "maybe.md": "---\nshared: false\n---\nLikes tea.\n" });
-    const page = await pageOf(ana, "entries/me.md");
-    await page.getByRole("treeitem", { name: "me.md Personal" }).waitFor();
-    await page.sees("Only on this machine");
-    await page.audit();
-    await page.edit("me.md", "type: user");
-    await page.keyboard.press("ControlOrMeta+Backspace");
-    await page.keyboard.type("project");
-    await page.button("Save").click();
-    await page.sees("Share this note with the team?");
-    await page.audit();
-    await page.button("Keep it here").click();
-    await ana.sync();
-    await ben.sync();
-    expect([ana.read("me.md"), ben.read("me.md")]).toEqual([PERSONAL, null]);
-    await page.button("Save").click();
-    await page.button("Share it").click();
-    await page.getByRole("treeitem", { name: "me.md", exact: true }).waitFor();
-
-    await page.getByRole("treeitem", { name: "maybe.md May be personal" }).click();
-    await page.button("Share…").click();
-    await page.button("Share it").click();
-    await page.says("Committed maybe.md. Sync to share it.");
-    await ana.sync();
-    await ben.sync();
-    expect(ben.files()).toEqual(ana.files());
   });
 });

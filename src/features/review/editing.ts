@@ -14,14 +14,7 @@ import { entryPath, notFound, readDisk, requireUndisputed } from "../entries/acc
 import { Bases } from "../entries/bases.js";
 import { contentOf, readDocument } from "../entries/read.js";
 import { storeChanges, takeDisk } from "../entries/write.js";
-import {
-  isPresentable,
-  mergeOver,
-  mergePersonsEdit,
-  type PersonsEdit,
-  refuseSharing,
-  savePersonsEdit,
-} from "./save.js";
+import { isPresentable, mergeOver, mergePersonsEdit, type PersonsEdit, savePersonsEdit } from "./save.js";
 
 /** Whether a write may go ahead on the version that the disk holds. */
 export type Precondition = (current: Version) => boolean;
@@ -57,7 +50,6 @@ export class Editing {
     return this.change(target, precondition, async (session, path, disk) => {
       if (request.base !== undefined) {
         const edit = this.editOf(session, path, request, disk);
-        if (request.keepHome) refuseSharing(session, edit);
         return savePersonsEdit(session, request.bringBack && !disk ? { ...edit, base: null } : edit);
       }
       const to = matchEncoding(request.content, disk);

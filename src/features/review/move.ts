@@ -62,7 +62,9 @@ export function backlinks(context: WorkspaceContext, target: string): Promise<Ba
 async function remove(session: Session, note: EntryPath, disk: Buffer, indexes: string[]): Promise<ObjectId | null> {
   const graph = await withView(session.context, { hosted: false }, (view) => view.links);
   const changes: FileChange[] = [];
-  for (const [path, from] of await takeDisks(session, indexes)) {
+  // Deleting a copy that stays home brings the team's version back, which still needs its line.
+  const comesBack = staysHome(session, note, disk) && session.tip().version(note) !== null;
+  for (const [path, from] of await takeDisks(session, comesBack ? [] : indexes)) {
     requireUndisputed(session, path);
     if (from && path !== note && mayRelink(session, path, from))
       changes.push({ path, from, to: withText(from, (text) => unlisted(graph, path, text, note)) });

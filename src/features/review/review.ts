@@ -1,6 +1,7 @@
 import type { MoveRequest, NameRequest, UndoRequest } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { proposedChange } from "../proposals/list.js";
+import { atHome } from "./at-home.js";
 import { commitChanges, entryChange, historyMark, refuseUnsigned, rejectedChange } from "./change.js";
 import { Editing } from "./editing.js";
 import { listEntries, searchEntries } from "./entries.js";
@@ -17,6 +18,7 @@ export function reviewOf(context: WorkspaceContext) {
     editing: new Editing(context),
     search: (query: string, limit: number) => searchEntries(context, query, limit),
     entries: () => listEntries(context),
+    atHome: (path: string) => atHome(context, path),
     overview: () => overview(context),
     hunks: (conflict: string) => conflictHunks(context, conflict),
     change: (revision: string, path: string) => entryChange(context, revision, path),

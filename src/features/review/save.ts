@@ -64,16 +64,6 @@ export async function mergeOver(
   return mergeBytes({ base: base ?? Buffer.alloc(0), ours: wanted, theirs: disk }, options);
 }
 
-/** Throws if the save would make a note that stays on this machine the team's. */
-export function refuseSharing(session: Session, { path, base, wanted, disk }: PersonsEdit): void {
-  const staysHome = (bytes: Buffer | null): boolean =>
-    bytes !== null && new Privacy(session).split(path, bytes, session.folderTree.version(path))?.personal === true;
-  if (!staysHome(disk ?? base) || staysHome(wanted)) return;
-  throw new TmemError("would-share", `${path} stays on this machine, and this text would be shared.`, {
-    hint: "Nothing was written. Keep its marker, or save without keepHome.",
-  });
-}
-
 /** As much of a base as may be shared, since a conflict's record carries it to the team. */
 function storeBase(session: Session, { path, base }: PersonsEdit): Version {
   const local = base && new Privacy(session).split(path, base, session.folderTree.version(path));

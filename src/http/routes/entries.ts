@@ -80,14 +80,22 @@ export const ENTRY_ROUTES: Route[] = [
     run: ({ review, body }) => review.move(body),
   }),
   route({
+    method: "get",
+    path: "/v1/home",
+    summary: "Say what of an entry stays on this machine, and why",
+    query: requests.ChangeRequest,
+    reply: "http-home",
+    run: ({ review, query }) => review.atHome(query.path),
+  }),
+  route({
     method: "post",
     path: "/v1/share",
     summary: "Commit notes that are being kept on this machine",
     body: requests.ShareRequest,
     reply: "report",
-    run({ workspace, review, body }) {
+    run({ workspace, review, body: { paths, ...options } }) {
       review.refuseAgent("share a note that is kept home", "tmem share");
-      return workspace.share(body.paths);
+      return workspace.share(paths, options);
     },
   }),
   route({

@@ -9,6 +9,7 @@ import { changesBetween, isWholeLines, type TextChange } from "./changes.js";
 import { type Draft, draftName, openDraft, relinked, renameAmong } from "./entry-drafts.js";
 import { flaggedLine, flagLine } from "./flagged-line.js";
 import { headerLines } from "./header-lines.js";
+import { homeLines } from "./home-lines.js";
 import { forEditing, plain } from "./setup.js";
 
 /** How long the keys must rest before a change may touch the line being typed. */
@@ -61,6 +62,7 @@ export class EditSession {
     const extensions = [
       forEditing(() => `Text of ${this.path.peek()}`),
       headerLines,
+      homeLines,
       lineNumbers(),
       highlightActiveLine(),
       highlightActiveLineGutter(),
@@ -90,12 +92,11 @@ export class EditSession {
     }).catch(() => {}),
   );
 
-  /** Without `mayShare`, a save that would share a personal note fails with `would-share`. */
-  async save(mayShare = false): Promise<boolean> {
+  async save(): Promise<boolean> {
     try {
       await this.exchange(async (request, sent) => {
-        const choices = { keepHome: !mayShare, bringBack: this.divergence.value?.deleted };
-        const saved = await api.put<StoredEntry>(entryUrl(this.path.value), { ...request, ...choices });
+        const bringBack = this.divergence.value?.deleted;
+        const saved = await api.put<StoredEntry>(entryUrl(this.path.value), { ...request, bringBack });
         const content = saved.content ?? "";
         this.tookInEdit.value = false;
         this.divergence.value = null;

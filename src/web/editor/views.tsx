@@ -40,7 +40,7 @@ export function DiffView({ before, after, label }: { before: string; after: stri
     const view = new EditorView({ parent: host.current ?? undefined, doc: shown(after), extensions });
     return () => view.destroy();
   }, [before, after, label]);
-  return <div class={`diff ${before && after ? "" : "whole"}`} ref={host} />;
+  return <div class={`diff ${!before ? "added" : !after ? "deleted" : ""}`} ref={host} />;
 }
 
 interface TextBoxProps {

@@ -1,13 +1,14 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { EditSession } from "../editor/edit-session.js";
 import type { Draft, FoundDraft } from "../editor/entry-drafts.js";
+import { markHomeLines } from "../editor/home-lines.js";
 import { Action, Back, Dialog } from "../parts/controls.js";
 import { PathName } from "../parts/labels.js";
 import { Note, WarningNotes } from "../parts/states.js";
 import { useKeys } from "../state/keys.js";
 import { tick } from "../state/live.js";
 import { go, href, route } from "../state/route.js";
-import { AskToShare, HomeBadge } from "./personal.js";
+import { HomeBadge, NotShared, useAtHome } from "./personal.js";
 
 function statusOf({ isDirty, tookInEdit }: EditSession, isNew: boolean): string {
   const state = isDirty.value ? "Unsaved changes" : isNew ? "New entry" : "Saved";
@@ -15,6 +16,8 @@ function statusOf({ isDirty, tookInEdit }: EditSession, isNew: boolean): string 
 }
 
 const MOST_COLLISIONS = 3;
+/** Warnings of a save that have a note of their own here. */
+const TOLD_APART = ["version-kept", "kept-home", "personal-was-shared"];
 
 function Divergence({ session, discard }: { session: EditSession; discard(): void }) {
   const { deleted, disputed } = session.divergence.value ?? {};
@@ -50,9 +53,14 @@ function Notes({ session, discard }: { session: EditSession; discard(): void }) 
   const [problem, saved] = [session.problem.value, session.saved.value];
   const collision = saved && (saved.conflict || saved.keptAt) ? saved : null;
   const line = session.refusedLine;
+  const home = useAtHome(session.path.value);
+  useLayoutEffect(
+    () => session.view.dispatch({ effects: markHomeLines.of(home?.lines ?? []) }),
+    [JSON.stringify(home), saved],
+  );
   return (
     <div class="notes">
-      {problem && problem.code !== "would-share" && (
+      {problem && (
         <Note tone="danger">
           <strong>Not saved. {problem.message}</strong> {problem.hint}{" "}
           {line > 0 && (
@@ -74,7 +82,8 @@ function Notes({ session, discard }: { session: EditSession; discard(): void }) 
         </Note>
       )}
       {session.divergence.value && <Divergence session={session} discard={discard} />}
-      <WarningNotes warnings={saved?.warnings.filter(({ code }) => code !== "version-kept") ?? []} />
+      <NotShared path={session.path.value} home={home} isUnsaved={session.isDirty.value} />
+      <WarningNotes warnings={saved?.warnings.filter(({ code }) => !TOLD_APART.includes(code)) ?? []} />
       {!session.isKeptInBrowser.value && (
         <Note tone="warn">This browser has no room to keep unsaved text. Save before you leave the page.</Note>
       )}
@@ -90,10 +99,10 @@ export function Editor({ opened, start, found }: { opened: string; start: Draft;
   const [isAsking, setAsking] = useState(false);
   const [wasSaved, setSaved] = useState(false);
   const isNew = start.base.hash === null && !wasSaved;
-  const save = async (mayShare = false): Promise<boolean> => {
+  const save = async (): Promise<boolean> => {
     // Before the wait, so that the next key is text and not a shortcut.
     session.view.focus();
-    const isSaved = await session.save(mayShare);
+    const isSaved = await session.save();
     setAsking(false);
     if (isSaved) setSaved(true);
     else if (session.refusedLine) session.showLine(session.refusedLine);
@@ -124,16 +133,12 @@ export function Editor({ opened, start, found }: { opened: string; start: Draft;
   }, []);
   // While a text is open, an "s" that misses it must not sync.
   useKeys({ s: () => session.view.focus() });
-  const isSharing = session.problem.value?.code === "would-share";
-  useLayoutEffect(() => void (isSharing || isAsking || session.view.focus()), [isSharing, isAsking]);
+  useLayoutEffect(() => void (isAsking || session.view.focus()), [isAsking]);
   useEffect(() => void session.catchUp(), [tick.value]);
 
   // A save that has something to say leaves the editor open to say it.
   const saveAndClose = async (): Promise<void> => {
     if ((await save()) && !session.saved.value?.warnings.length) go(href("entries", path));
-  };
-  const keepHome = (): void => {
-    session.problem.value = null;
   };
   const discard = (): void => {
     session.discard();
@@ -166,7 +171,6 @@ export function Editor({ opened, start, found }: { opened: string; start: Draft;
       )}
       <Notes session={session} discard={() => setAsking(true)} />
       <div class="editor" ref={host} />
-      {isSharing && <AskToShare path={path} share={() => save(true)} onClose={keepHome} />}
       {isAsking && (
         <Dialog title="You have unsaved changes" onClose={() => setAsking(false)}>
           <p>Discarded text cannot be brought back.</p>

@@ -16,7 +16,7 @@ import { go, href, route } from "../state/route.js";
 import { useReply } from "../state/use-reply.js";
 import { Editor } from "./editor.js";
 import { Delete, Rename } from "./move.js";
-import { HomeBadge, NotShared } from "./personal.js";
+import { HomeBadge, NotShared, useAtHome } from "./personal.js";
 
 const BLANK: Draft = { text: "", base: { hash: null, content: "" } };
 
@@ -46,6 +46,7 @@ export function ReadEntry({ path, notes }: { path: string; notes?: LinkedNote[] 
   const [moving, setMoving] = useState<{ Ask: typeof Rename; entry: Document } | null>(null);
   const box = useRef<HTMLDivElement>(null);
   useScrollMemory(box, Boolean(data), () => box.current && scrollWithin(box.current, query));
+  const home = useAtHome(path);
   const isMissing = problem?.code === "not-found";
   useKeys({ e: () => go(edit) });
   return (
@@ -78,7 +79,7 @@ export function ReadEntry({ path, notes }: { path: string; notes?: LinkedNote[] 
         </div>
       </header>
       <div class="notes">
-        <NotShared path={path} />
+        <NotShared path={path} home={home} />
         <WarningNotes warnings={data?.warnings ?? []} />
         {draftedPaths().includes(path) && (
           <Note tone="info">

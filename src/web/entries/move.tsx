@@ -1,5 +1,6 @@
 // Renaming and deleting. Each names the other entries that it will change.
-import type { Backlinks, Document } from "../../core/types.generated.js";
+import type { AtHome, Backlinks, Document } from "../../core/types.generated.js";
+import { pathWord } from "../../core/words.js";
 import type { LinkedNote } from "../../markdown/link-graph.js";
 import { followRename } from "../editor/entry-drafts.js";
 import { Action, Dialog } from "../parts/controls.js";
@@ -55,25 +56,46 @@ export function Delete({ entry: { path: from, hash }, onClose }: Props) {
   const { data, problem } = useReply<Backlinks>(`links${queryOf({ path: from })}`);
   const having = (wanted: boolean): string[] =>
     data?.entries.flatMap(({ path, isIndexed }) => (isIndexed === wanted ? path : [])) ?? [];
-  const [links, isHome] = [having(true), homeReasons.value.has(from)];
+  const links = having(true);
+  const { data: home } = useReply<AtHome>(`home${queryOf({ path: from })}`);
+  const { whole } = home ?? {};
   const remove = (): Promise<boolean> =>
-    change("move", { from, to: null, hash, links }, `Deleted ${from}.`, {
-      undoes: isHome ? undefined : [from, ...links],
-      onDone: () => go(href("entries")),
-    }).finally(onClose);
+    change(
+      "move",
+      { from, to: null, hash, links },
+      whole?.teamHas ? `Deleted your copy of ${from}. This is the team’s version.` : `Deleted ${from}.`,
+      { undoes: whole ? undefined : [from, ...links], onDone: () => whole?.teamHas || go(href("entries")) },
+    ).finally(onClose);
   return (
-    <Dialog title={`Delete ${from}?`} onClose={onClose}>
-      <p>
-        {isHome
-          ? "This note is only on this machine and has no history, so it cannot be brought back."
-          : "It goes for the whole team at the next sync, and stays in the ledger."}
-      </p>
-      {!data && <Pending problem={problem} />}
-      <Listed title="Its line is taken out of:" paths={links} />
-      <Listed title="These link to it, and are left as they are:" paths={having(false)} />
+    <Dialog title={`Delete ${whole?.teamHas ? "your copy of " : ""}${from}?`} onClose={onClose}>
+      {!data || !home ? (
+        <Pending problem={problem} />
+      ) : (
+        <>
+          <p>
+            {!whole
+              ? "It goes for the whole team at the next sync, and stays in the ledger."
+              : whole.teamHas
+                ? "The team has its own version of this note. That stays, and takes the place of yours here. To delete it for the team, delete it again."
+                : "This note is only on this machine."}
+          </p>
+          {whole && (
+            <p>
+              Your text stays in this machine’s own history. To bring it back:{" "}
+              <code>tmem restore {pathWord(from)}</code>
+            </p>
+          )}
+          {!whole?.teamHas && (
+            <>
+              <Listed title="Its line is taken out of:" paths={links} />
+              <Listed title="These link to it, and are left as they are:" paths={having(false)} />
+            </>
+          )}
+        </>
+      )}
       <div class="actions">
-        <Action tone="danger" disabled={!data} run={remove}>
-          Delete the entry
+        <Action tone="danger" disabled={!data || !home} run={remove}>
+          {whole?.teamHas ? "Delete my copy" : "Delete the entry"}
         </Action>
       </div>
     </Dialog>

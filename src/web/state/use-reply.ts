@@ -11,8 +11,8 @@ interface Reply<T> {
   isFresh: boolean;
 }
 
-/** Gets `path`, and again whenever `version` changes. What was there stays up meanwhile, and through an outage. */
-export function useReply<T>(path: string, version?: unknown): Reply<T> {
+/** Gets `path`, unless it is null, and again whenever `version` changes. What was there stays up meanwhile, and through an outage. */
+export function useReply<T>(path: string | null, version?: unknown): Reply<T> {
   const [reply, setReply] = useState<{ path?: string; version?: unknown; data?: T; problem?: Problem }>({});
   const wanted = useRef({ path, version });
   wanted.current = { path, version };
@@ -20,6 +20,7 @@ export function useReply<T>(path: string, version?: unknown): Reply<T> {
     () =>
       coalesced(async () => {
         const { path, version } = wanted.current;
+        if (path === null) return;
         try {
           setReply({ path, version, data: await api.get<T>(path) });
         } catch (error) {

@@ -47,15 +47,10 @@ export const HOLDS: Record<string, [happened: string, accept: (these: string) =>
   "conflict-markers": ["arrived with conflict markers", () => "Take it as it is"],
 };
 
-/** Why a note stays on this machine: its badge, and a sentence. */
-export const HOME_REASONS = {
-  marked: ["Personal", "Its header marks it as personal. To share it, take the marker out."],
-  doubtful: ["May be personal", "Its personal marker is mistyped or out of place."],
-  unmarked: ["Was personal", "It was personal, and its header is now missing or unfinished."],
-  feedback: ["Not shared", "New feedback stays here until you share it."],
-  earlier: ["Not shared", "It was here before tmem was set up."],
-  private: ["Private", "It says that it is private."],
-  copied: ["Not shared", "It has text from a note that stays on this machine."],
-  link: ["Not shared", "It lists a personal note."],
-  pending: ["Not shared", "It links to an entry that does not exist."],
-} as const;
+/** By why a note stays on this machine: its badge, where that says more than "Not shared". */
+export const HOME_BADGES: Record<string, string> = {
+  marked: "Personal",
+  doubtful: "May be personal",
+  unmarked: "Was personal",
+  private: "Private",
+};
