@@ -3,25 +3,18 @@ import { badUsage } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { shownError } from "../workspace/door-helpers.js";
 import { Cli, type GlobalArgs } from "./cli.js";
-import { type Command, GROUPS, switchFlag, textFlag } from "./command.js";
+import type { Command } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
+import { allCommands, COMPLETION, COMPLETION_HELP, GLOBAL_FLAGS, nameOf, otherNameError, SHORT_HELP } from "./help.js";
 import { block } from "./terminal.js";
 
-const GLOBAL_FLAGS = {
-  C: textFlag("The workspace (default: TMEM_DIR, or found from here upward)"),
-  json: switchFlag("Print one JSON document on stdout"),
-  quiet: switchFlag("Print only what needs a person", "q"),
-  hosted: switchFlag("Act as a hosted workspace; init and clone remember it"),
-};
-
-const COMPLETION = { usage: "completion", group: "tools", describe: "Print a completion script for bash or zsh" };
-
-// yargs drops what follows `--` from the positionals, and takes "- a bullet" for flags. No argument can hold a NUL.
+// yargs drops what follows `--` from the positionals, takes "- a bullet" for flags, and a last "help" for --help.
+// No argument can hold a NUL.
 const LITERAL = "\0";
 
 function protectLiterals(argv: string[]): string[] {
   const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  const isText = (arg: string): boolean => /^-+(\s|$)/.test(arg);
+  const isText = (arg: string): boolean => /^-+(\s|$)|^help$/.test(arg);
   return argv.flatMap((arg, i) => (i === end ? [] : i > end || isText(arg) ? LITERAL + arg : arg));
 }
 
@@ -45,24 +38,30 @@ function describe(parser: Argv, { positionals = {}, flags = {}, examples, epilog
   return parser.options(flags).epilogue(epilogue ?? "");
 }
 
-const nameOf = ({ usage }: { usage: string }): string => usage.split(" ")[0] as string;
-
-/** yargs has no groups of commands. */
-function overview(): string {
-  const rows = [...COMMANDS.filter(({ hidden }) => !hidden), COMPLETION];
-  const groups = Object.entries(GROUPS).map(([name, heading]) => {
-    const lines = rows.filter(({ group }) => group === name).map((row) => `  ${nameOf(row).padEnd(12)}${row.describe}`);
-    return [`${heading}:`, ...lines].join("\n");
-  });
-  return ["Sync your team's agent memory through git.", "Usage: tmem <command> [options]", ...groups].join("\n\n");
+/** The command that was named, and for `tmem help <command>` the arguments that mean the same to yargs. */
+function readCommand(given: string[]): { word: string | undefined; argv: string[] } {
+  const [word, ...rest] = given.filter((arg, i) => !arg.startsWith("-") && given[i - 1] !== "-C");
+  if (word !== "help") return { word, argv: given };
+  const topic = rest.find((arg) => arg !== "help");
+  return { word: topic, argv: [...(topic ? [topic] : given.filter((arg) => arg === "--all")), "--help"] };
 }
 
 async function dispatch(
-  argv: string[],
+  given: string[],
   run: (command: Command, args: Record<string, unknown>) => Promise<void>,
 ): Promise<void> {
-  const name = COMMANDS.map(nameOf).find((word) => argv.includes(word));
-  const isOverview = !name && argv.some((word) => ["--help", "-h", "help"].includes(word));
+  const { word, argv: asked } = readCommand(given);
+  const name = [...COMMANDS, COMPLETION].map(nameOf).find((known) => known === word);
+  const isHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
+  const isOverview = word === undefined && asked.some(isHelp);
+  if (isOverview && !asked.includes("--all")) return console.log(SHORT_HELP);
+  // yargs would print the script itself.
+  if (name === nameOf(COMPLETION) && asked.some(isHelp)) return console.log(COMPLETION_HELP);
+  const isUnknown = word !== undefined && !name && !asked.includes("--get-yargs-completions");
+  const misnamed = isUnknown && otherNameError(word);
+  if (misnamed) throw misnamed;
+  // There is no page for a command that does not exist, and without --help yargs names the nearest.
+  const argv = isUnknown ? asked.filter((arg) => !isHelp(arg)) : asked;
   const parser = yargs(protectLiterals(argv))
     .scriptName("tmem")
     .usage("")
@@ -82,15 +81,12 @@ async function dispatch(
     .strict()
     .recommendCommands()
     .demandCommand(1, "Name a command.")
-    .example("tmem init memory --remote <url>", "Start sharing a folder")
-    .example("tmem clone <url> memory", "Join a team's memory")
-    .example("tmem sync", "Send your edits and take in theirs")
     .exitProcess(false)
     .fail((message, error) => {
       if (error && error.name !== "YError") throw error;
       throw badUsage((message ?? error.message).replaceAll(LITERAL, ""), `See: tmem ${name ? `${name} ` : ""}--help`);
     });
-  if (isOverview) return console.log(`${overview()}\n\n${(await parser.getHelp()).trim()}`);
+  if (isOverview) return console.log(`${allCommands()}\n\n${(await parser.getHelp()).trim()}`);
   for (const command of COMMANDS) {
     parser.command({
       command: command.usage,

@@ -15,7 +15,7 @@ import { PROPOSAL_ROUTES } from "./routes/proposals.js";
 import { TEAM_ROUTES } from "./routes/team.js";
 import { parseBody, parseQuery } from "./schemas.js";
 
-const ROUTES: Route[] = [...MEMORY_ROUTES, ...ENTRY_ROUTES, ...TEAM_ROUTES, ...PROPOSAL_ROUTES];
+export const ROUTES: Route[] = [...MEMORY_ROUTES, ...ENTRY_ROUTES, ...TEAM_ROUTES, ...PROPOSAL_ROUTES];
 
 const MOST_BODY_MIB = 16;
 
