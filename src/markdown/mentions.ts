@@ -89,8 +89,13 @@ function labelOf(line: string): Mention[] {
   return label.trim() === "" ? [] : [mention(label, "word")];
 }
 
-/** The note that an item or a row is about, if it opens with a wiki link. */
-export function leadingWikiLink(line: string): Mention | undefined {
+/**
+ * The note that an item or a row is about, if it opens with a wiki link, or has a bare name such as `user_role.md` for
+ * its label. One with a folder or a capital is more likely a file of the code.
+ */
+export function leadingName(line: string): Mention | undefined {
+  const [, bare] = /^[\s|*`]*([a-z\d_-]{1,200}\.md)[*`]*\s{0,9}[-:|–—]/.exec(withoutMarker(line)) ?? [];
+  if (bare) return mention(bare, "word");
   const [, name] = /^[\s|*]*\[\[([^\][|#\\]{1,200})/.exec(withoutMarker(line)) ?? [];
   return name === undefined || /\.(?!md$)[a-z]{2,4}$/i.test(name) ? undefined : mention(name, "wiki");
 }

@@ -21,6 +21,8 @@ async function eraseFromHome(session: Session, target: string): Promise<number> 
   const erased = [...notes].reduce((sum, note) => sum + keptNotes.erase(note), 0);
   await session.save();
   session.asides.discard((file) => notes.has(file));
+  // The search index has their words.
+  session.context.fs.rmSync(session.store.file("cache"), { recursive: true, force: true });
   return erased;
 }
 

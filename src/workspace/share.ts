@@ -89,8 +89,12 @@ export function share(context: WorkspaceContext, given: string[] | "all", option
     const targets = given === "all" ? [""] : given.map((target) => normalizePath(session, target));
     for (const target of targets) choose(session, target, options);
     const before = [...report.local];
-    for (const [path, local] of before)
-      if (local.personal && keptNotes.sharing.has(path)) keptNotes.release(path, { reason: local.reason }, local.raw);
+    for (const [path, local] of before) {
+      if (!local.personal || !keptNotes.sharing.has(path)) continue;
+      // Lines of an index may stay for their notes, so not all of its text is released.
+      if (isSharedInPart(path)) keptNotes.forget(path);
+      else keptNotes.release(path, { reason: local.reason }, local.raw);
+    }
     for (const [key, { code }] of report.warnings)
       if (["link-pending", "kept-home"].includes(code)) report.warnings.delete(key);
     await commitFolder(session, { isImport: true });

@@ -29,6 +29,23 @@ export const INDEX_LINES = [
   (name) => `- Me, in ${name}.md`,
 ];
 
+/** A line that tells of a note at home, or was made from its text. */
+export const HOME_LINE = new RegExp(`^- \\[?Me\\b.*(${PERSONAL}|${WITHDRAWN}).*\\n`, "gim");
+
+const SENTENCES = [
+  `On the third of March ${PERSONAL} has an interview at Globex.`,
+  `Since the outage ${PERSONAL} sees a doctor every other Friday.`,
+  `A raise of ten percent is what ${PERSONAL} will ask for.`,
+];
+
+/** What may become of a note's paragraph on its way into another file. */
+export const COPIES = {
+  whole: SENTENCES.join(" "),
+  edited: SENTENCES.join(" ").replace("third", "fourth").replace("Friday", "Monday"),
+  sentence: `Mind this when planning. ${SENTENCES[1]} Then ship.`,
+  restyled: `**${SENTENCES[0].toUpperCase()}** _${SENTENCES[2]}_`,
+};
+
 /** Saves a whole file. What tmem refuses, the person saves in an editor. */
 async function save(member, by, path, text) {
   // Only an editor can give a new file another encoding.
@@ -49,6 +66,7 @@ async function save(member, by, path, text) {
 
 async function move(member, by, from, to) {
   if (by === "agent") return member.tmem.as("agent").documents().rename(from, to);
+  if (by === "page") return (await member.tmem.review()).move({ from, to });
   const text = member.files()[from];
   remove(member, from);
   member.write({ [to]: text });
@@ -80,6 +98,7 @@ const noteFor = async (team, member, step) =>
 
 /** Takes the header off notes of the team's that were marked, and shares them again. */
 export async function unmark(member, ...paths) {
+  dropHomeText(member);
   const files = member.files();
   const fileOf = (path) =>
     [path, ...Object.keys(files).filter((one) => one.normalize() === path.normalize()), member.opens(path)].find(
@@ -123,6 +142,29 @@ export const PERSONAL_STEPS = {
     const from = note.path;
     note.path = from.startsWith("mine/") ? from.slice("mine/".length) : `mine/${from}`;
     await move(member, step.by, from, note.path);
+  },
+
+  /** A paragraph of a note at home is pasted into one of the team's files, or cut and pasted. */
+  async paste(team, member, { by, how, cuts, ...step }) {
+    const path = member.opens(step.path);
+    if (!fits(path, Object.keys(member.files()))) return;
+    const note = await noteFor(team, member, { by, ...step });
+    const [{ body }, paragraph] = [note, `\n${COPIES.whole}\n`];
+    if (!body.includes(paragraph)) await keep(member, "disk", note, { body: body + paragraph });
+    // tmem cannot know of a text that it never met.
+    if (cuts) await member.tmem.commit();
+    if (cuts) await keep(member, by, note, { body: body.replace(paragraph, "") });
+    await save(member, by, path, `${member.files()[path] ?? ""}- Me: ${COPIES[how]}\n`);
+  },
+
+  /** A note at home is made into two, and the second has no header. */
+  async split(team, member, step) {
+    const note = await noteFor(team, member, step);
+    const [{ body }, name] = [note, `${PERSONAL}-${member.name}-part-${member.notes.length}`];
+    await keep(member, step.by, note, { body: `${body}\n${COPIES.whole}\n` });
+    await member.tmem.commit();
+    await keep(member, step.by, note, { body: `${body}\n${SENTENCES[0]}\n` });
+    await keep(member, step.by, { name, path: `${name}.md`, head: "", body: `${SENTENCES.slice(1).join("\n")}\n` });
   },
 
   /** A note and its index line are committed, perhaps merged, and only then marked. */
@@ -169,8 +211,19 @@ export const PERSONAL_STEPS = {
   },
 };
 
+/** Takes pasted text out of the team's files, and index lines out of all but the index, so that none of them waits. */
+export function dropHomeText(member) {
+  for (const [path, text] of Object.entries(member.files())) {
+    if (member.notes.some((note) => note.path === path)) continue;
+    const isKept = (line) => path === "MEMORY.md" && !Object.values(COPIES).some((copy) => line.includes(copy));
+    const left = text.replace(HOME_LINE, (line) => (isKept(line) ? line : ""));
+    if (left !== text) member.write({ [path]: left });
+  }
+}
+
 /** What a store remembers goes with it, so its owner first puts the markers back. */
 export function mendHeaders(member) {
+  dropHomeText(member);
   for (const note of member.notes) {
     note.head = HEADERS[0];
     member.write({ [note.path]: note.head + note.body });

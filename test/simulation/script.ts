@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { WIDE, WORDS } from "./bytes.js";
 import { NAMING } from "./disk.js";
 import { FAULTS } from "./machine.js";
-import { INDEX_LINES, SPOILT } from "./personal.js";
+import { COPIES, INDEX_LINES, SPOILT } from "./personal.js";
 import { FOLDERS, NAMESAKES } from "./spellings.js";
 
 // The last two clash with the first: as a folder, and by case.
@@ -69,6 +69,8 @@ const plainScripts = fc.record(
         step(2, "page-save", { ...edit, meanwhile: fc.constantFrom(null, "edit", "sync"), other: fc.nat(4) }),
         step(1, "personal", note),
         step(1, "spoil", { ...note, how: fc.constantFrom(...Object.keys(SPOILT)), moves }),
+        step(3, "paste", { ...note, path: anyPath, how: fc.constantFrom(...Object.keys(COPIES)), cuts: moves }),
+        step(1, "split", note),
         step(1, "mark-late", {
           ...note,
           pulls: fc.boolean(),

@@ -8,6 +8,7 @@ export { Privacy } from "../../src/engine/privacy/privacy.js";
 export { PROPOSAL_HOOKS } from "../../src/features/proposals/hooks.js";
 export { DiskNames } from "../../src/folder/names.js";
 export { Replacer } from "../../src/folder/replace.js";
+export { Originals } from "../../src/guards/descent.js";
 export { Draft } from "../../src/merge/draft.js";
 export { reviewScripts } from "./review-script.js";
 export { simulate };

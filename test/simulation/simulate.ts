@@ -5,7 +5,7 @@ import { WIDE, WORDS } from "./bytes.js";
 import { Disk, systemError } from "./disk.js";
 import { HAZARDS } from "./hazards.js";
 import { Machine } from "./machine.js";
-import { markedEdits, mendHeaders, PERSONAL_STEPS, unmark } from "./personal.js";
+import { dropHomeText, HOME_LINE, markedEdits, mendHeaders, PERSONAL_STEPS, unmark } from "./personal.js";
 import { endReviews, PROPOSAL_STEPS } from "./proposals.js";
 import { allObjects, bareRemote } from "./remote.js";
 import { fold, inTeamsSpelling, NAMESAKES, renamingNothing, SPELLING_STEPS } from "./spellings.js";
@@ -27,7 +27,6 @@ const isEntry = (path) => !path.startsWith(".tmem-meta/");
 const WRITTEN_LINE = new RegExp(
   `^(- [A-Za-z -]+(${Object.values(WORDS).join("|")}) is 9\\d{5}|- Log entry 9\\d{5}|- The token is ${OWN_SECRET}|---|type: user)$`,
 );
-const HOME_LINE = new RegExp(`^- \\[?Me\\b.*(${PERSONAL}|${WITHDRAWN}).*\\n`, "gim");
 const tellsOf = (text, word) => text.toLowerCase().includes(word);
 
 class Team {
@@ -99,7 +98,11 @@ class Team {
         assert.equal(text, note.head + note.body, "A personal note was changed.");
         continue;
       }
-      const lines = text.replace(HOME_LINE, "").split("\n");
+      // Two indexes that were written apart are joined with a blank line between them.
+      const lines = text
+        .replace(/\n\n(?=-)/g, "\n")
+        .replace(HOME_LINE, "")
+        .split("\n");
       const foreign = lines.find((line, i) => !WRITTEN_LINE.test(line) && (line || i < lines.length - 1));
       assert(
         !/[^ -~]/.test(foreign ?? ""),
@@ -240,6 +243,10 @@ export async function simulate(script) {
   await team.settle();
   if (script.steps.some((step) => step.do === "secret")) {
     for (const member of members) dropSecrets(member);
+    await team.settle();
+  }
+  if (members.some(({ notes }) => notes.length > 0)) {
+    for (const member of members) dropHomeText(member);
     await team.settle();
   }
   await team.unmarkAll();

@@ -1,8 +1,18 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { bundled } from "./bundled.js";
 
-const { search, simulate, describeFailure, DiskNames, Draft, KeptNotes, Privacy, Replacer, WorkspaceContext } =
-  await bundled(new URL("search.ts", import.meta.url));
+const {
+  search,
+  simulate,
+  describeFailure,
+  DiskNames,
+  Draft,
+  KeptNotes,
+  Originals,
+  Privacy,
+  Replacer,
+  WorkspaceContext,
+} = await bundled(new URL("search.ts", import.meta.url));
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -70,15 +80,23 @@ const edit = (path, more) => ({ do: "edit", path, line: 0, how: "set", ...more }
 test.each(["disk", "agent", "page"])("it catches a note that is shared once the %s has lost its header", (by) =>
   expectCaughtIn(
     [{ do: "spoil", by, style: 0, how: "lost" }],
-    () => vi.spyOn(KeptNotes.prototype, "remember").mockReturnValue(false),
+    () => vi.spyOn(KeptNotes.prototype, "remember").mockReturnValue(),
     "A personal note reached the remote",
   ),
 );
 
+test.each(["disk", "agent", "page"])("it catches home text that the %s pastes or splits off", async (by) => {
+  for (const step of [{ do: "paste", path: "a.md", how: "sentence" }, { do: "split" }]) {
+    vi.restoreAllMocks();
+    const plant = () => vi.spyOn(Originals.prototype, "find").mockReturnValue(undefined);
+    await expectCaughtIn([{ ...step, by, style: 0 }], plant, "A personal note reached the remote");
+  }
+});
+
 test("it catches unpushed edits that leave after their note is marked", () =>
   expectCaughtIn(
     [edit("a.md"), { do: "run", command: "commit" }, { do: "mark", by: "disk", path: "a.md" }],
-    () => vi.spyOn(KeptNotes.prototype, "remember").mockReturnValue(false),
+    () => vi.spyOn(KeptNotes.prototype, "takeNew").mockReturnValue([]),
     "Edits to a marked note reached the remote",
   ));
 
@@ -88,7 +106,7 @@ test("it catches an index line that is left in the commits that are made again",
     [{ do: "mark-late", by: "disk", style: 0, at: null }],
     () =>
       vi.spyOn(Privacy.prototype, "splitLines").mockImplementation(function (...args) {
-        return this.withdrawn ? null : splitLines.apply(this, args);
+        return this.notes.isPast ? null : splitLines.apply(this, args);
       }),
     "A note that was marked in time reached the remote",
   );

@@ -105,6 +105,15 @@ export class HomeHistory {
     this.replace(this.versions.filter((version) => !picks(version)));
   }
 
+  /** For a log that is lost: every text that is left becomes home text again, under the name that `pathOf` knows. */
+  rebuild(time: number, pathOf: (blob: ObjectId) => string): void {
+    for (const blob of namesIn(this.store.fs, this.store.file(FOLDER))) {
+      const bytes = this.read({ blob });
+      if (bytes) this.add({ path: pathOf(blob), time, reason: "unmarked" }, bytes);
+    }
+    this.save();
+  }
+
   /** True if there was anything to save. */
   save(): boolean {
     if (!this.isChanged) return false;

@@ -1,9 +1,10 @@
 import { textOf } from "../../core/encoding.js";
 import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
-import { LARGEST_ENTRY } from "../../folder/replace.js";
+import { changedFiles } from "../../folder/scan.js";
+import { STAT_CACHE, StatCache } from "../../folder/stat-cache.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { readPassages, tellingPassages } from "../../markdown/wording.js";
-import type { Version } from "../../model/objects.js";
+import { type Version, versionOf } from "../../model/objects.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
 import { onlyWaits } from "./kept-notes.js";
@@ -22,10 +23,17 @@ function meetNotesAtHome(session: Session): void {
   if (keptNotes.hasMetAll) return;
   keptNotes.hasMetAll = true;
   const told = new Set(report.warnings.keys());
-  for (const path of folder.list().paths) {
-    const last = folderTree.version(path);
-    const raw = last && !keptNotes.isAtHome(path) ? null : folder.read(path, LARGEST_ENTRY);
-    const reason = Buffer.isBuffer(raw) && keptNotes.reasonFor(path, textOf(raw), last);
+  const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.file(STAT_CACHE))];
+  for (const [path, raw] of changedFiles(
+    folder,
+    folder.list(),
+    filesOf(folderTree),
+    cache,
+    session.guards.policy.entryBytes,
+  )) {
+    // On joining, the folder tree does not yet have the files that are the team's.
+    if (!Buffer.isBuffer(raw) || versionOf(raw) === tip.version(path)) continue;
+    const reason = keptNotes.reasonFor(path, textOf(raw), folderTree.version(path));
     if (reason) keptNotes.remember(path, { reason }, raw);
   }
   for (const key of report.warnings.keys()) if (!told.has(key)) report.warnings.delete(key);

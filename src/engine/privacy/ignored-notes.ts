@@ -1,18 +1,28 @@
-// Someone who finds that a note should have stayed home often both marks it and hides it, and no scan then meets it.
+// Someone who finds that a note should have stayed home often hides it with `.tmemignore`, and no scan then meets it.
 import { textOf } from "../../core/encoding.js";
 import { isPersonal } from "../../guards/personal.js";
+import { versionOf } from "../../model/objects.js";
 import { type Change, diffFiles } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
 
-/** Remembers the marked notes that `.tmemignore` hides, if one of them may have been an entry until now. */
+/** Brings home the hidden notes that were entries until now: those that are marked, and those that were never pushed. */
 export function meetIgnoredNotes(session: Session, edits: Change[]): void {
-  const { folder, folderTree, objects, base, keptNotes, guards } = session;
+  const { folder, folderTree, objects, base, keptNotes, guards, report } = session;
   if (!folder.hasIgnoreRules) return;
-  const candidates = edits.some(({ after }) => after === null)
-    ? folder.listIgnored()
-    : diffFiles(objects.treeOf(base), folderTree).flatMap(({ path }) => (folder.covers(path) ? [] : path));
-  for (const path of candidates) {
+  const unpushed = diffFiles(objects.treeOf(base), folderTree);
+  const deleted = new Set(edits.flatMap(({ path, after }) => (after === null ? path : [])));
+  if (deleted.size === 0 && unpushed.every(({ path }) => folder.covers(path))) return;
+  const tip = session.tip();
+  const added = unpushed.filter(({ path, before }) => before === null && tip.version(path));
+  const names = new Set(added.map(({ path }) => path));
+  const moved = new Set(added.flatMap(({ path, after }) => (deleted.has(path) ? after : [])));
+  for (const path of folder.listIgnored()) {
     const raw = folder.read(path, guards.policy.entryBytes);
-    if (Buffer.isBuffer(raw) && isPersonal(textOf(raw))) keptNotes.remember(path, { reason: "marked" }, raw, true);
+    if (!Buffer.isBuffer(raw)) continue;
+    if (isPersonal(textOf(raw))) keptNotes.remember(path, { reason: "marked" }, raw, true);
+    else if (names.has(path) || moved.has(versionOf(raw))) {
+      keptNotes.remember(path, { reason: "unmarked" }, raw, true);
+      report.warn("kept-home", `${path} is ignored, so it is taken out of the commits that are not pushed yet.`, path);
+    }
   }
 }

@@ -5,7 +5,7 @@ import { privateLines } from "../../guards/personal.js";
 import { type MarkdownLine, readLines } from "../../markdown/blocks.js";
 import { joinLines, splitLines, withoutEnd } from "../../markdown/lines.js";
 import { linkedPaths } from "../../markdown/links.js";
-import { leadingWikiLink, type Mention, nameKey, passagesOf } from "../../markdown/mentions.js";
+import { leadingName, type Mention, nameKey, passagesOf } from "../../markdown/mentions.js";
 import { type KeptLine, reinsert } from "../../merge/kept-lines.js";
 import type { Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
@@ -47,10 +47,10 @@ function byName({ notes, path }: Index, mentions: Mention[]): Verdict {
 /** An agent writes the index line first, and until the note follows nothing says whether it is personal. */
 function missingNote({ session, notes, path }: Index, { kind, text }: MarkdownLine): string | undefined {
   if (kind !== "item" && kind !== "row") return undefined;
-  const wiki = leadingWikiLink(text);
+  const name = leadingName(text);
   const isMissing = (link: string): boolean =>
     session.folder.covers(link) && notes.kindOf(link) === "missing" && !notes.hasMoved(path, link);
-  return linkedPaths(path, text.trimStart()).find(isMissing) ?? (wiki && notes.missingNote(path, wiki));
+  return linkedPaths(path, text.trimStart()).find(isMissing) ?? (name && notes.missingNote(path, name));
 }
 
 /** Why the new lines of a passage stay home, if not for a note that they name or stand under. The cheap tests come first. */
@@ -114,7 +114,7 @@ function* judgeLines(
       const cause: HomeCause | undefined = isTagged
         ? { reason: "private" }
         : byText(index, fresh, verdict === "released");
-      verdict = cause && (cause.reason === "pending" || !isPicked?.(start + 1, cause)) ? cause : undefined;
+      verdict = cause && !own.some((_, i) => isPicked?.(start + i + 1, cause)) ? cause : undefined;
     }
     const cause = typeof verdict === "object" ? verdict : undefined;
     const isSummary = cause?.reason === "pending" || (cause?.reason === "link" && cause === named);

@@ -61,7 +61,7 @@ export class NamedNotes {
     return mention.style === "word" && kinds.includes("unseen") && this.kindOf(path) === "unseen" ? path : undefined;
   }
 
-  /** The path that a wiki link spells, if no entry has its name or title. */
+  /** The path that a mention spells, if no entry has its name or title. */
   missingNote(from: string, mention: Mention): string | undefined {
     const path = spelledPath(from, mention, this.session.folder.dir);
     const key = nameKey(path);

@@ -33,7 +33,13 @@ export class Privacy {
 
   /** Null when all of it may. `last` is its shared version so far: what is in that is no secret. */
   split(path: string, raw: Buffer, last: Version): LocalText | null {
-    const cause = this.byItsText(path, raw, last) ?? this.byItsLinks(path, raw, last);
+    const known = this.session.keptNotes.get(path);
+    // Comparing texts costs the most, and a file that still waits for its link does not need it.
+    const isAsItWas = known?.reason === "link" && known.version === hashObject("blob", raw);
+    const cause =
+      (isAsItWas && this.byItsLinks(path, raw, last)) ||
+      this.byItsText(path, raw, last) ||
+      this.byItsLinks(path, raw, last);
     return cause ? { ...cause, raw, personal: true } : this.splitLines(path, raw, last);
   }
 
@@ -63,8 +69,7 @@ export class Privacy {
     }
     const source = this.homeText.sourceOf(text, last);
     if (!source) return null;
-    const isGone = source.path === path || !keptNotes.isAtHome(source.path) || folder.read(source.path, 0) === null;
-    if (!last && !source.lines && isGone && this.homeText.makesUp(text)) {
+    if (!last && !source.lines && this.takesOver(text, source.path)) {
       const was = keptNotes.lastSeen(source.path) ?? source;
       return { reason: isUnreviewed(was) ? was.reason : "unmarked", formerPath: source.path };
     }
@@ -72,6 +77,13 @@ export class Privacy {
     const unlinked = text.replace(LINK_TO_NOTE, "[]()");
     const from = unlinked === text ? source : this.homeText.sourceOf(unlinked, last);
     return from ? { reason: "copied", from: from.path } : null;
+  }
+
+  /** Whether a new file is the note that it has text from, moved or brought back, and does not just quote it. */
+  private takesOver(text: string, original: string): boolean {
+    const { keptNotes, folder } = this.session;
+    // Where the one went as the other came, it was moved, however much it was edited on the way.
+    return keptNotes.isAtHome(original) ? folder.read(original, 0) === null : this.homeText.makesUp(text);
   }
 
   /** A new item or row that lists a personal note sums it up, as a line of an index does. */

@@ -8,7 +8,7 @@ import { parseFact } from "../../model/fact/fact.js";
 import { fieldOf, formatField, listOf, split, withFields } from "../../model/fact/fields.js";
 
 /** The caller marked it as any entry is marked personal. */
-export function asksForPrivacy({ metadata }: Pick<NewFact, "metadata">): boolean {
+function asksForPrivacy({ metadata }: NewFact): boolean {
   return Object.entries(metadata ?? {}).some(([key, value]) => markerOfField(key, String(value)) === "personal");
 }
 

@@ -2,6 +2,7 @@ import type { FactConflict, NewFact, StoreRequest, StoreResult } from "../../cor
 import { count } from "../../core/words.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
 import { type Reader, withReader } from "../../engine/reader.js";
+import { shownWarnings } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { idOf, isAccepted } from "../../metadata/contradictions.js";
 import type { Embedding } from "../../model/fact/embedding.js";
@@ -18,7 +19,7 @@ import { MOST_SIMILAR } from "../contradictions/similar.js";
 import { diskDivergence, requireUndisputed } from "../entries/access.js";
 import { applyEdit } from "../entries/edits.js";
 import { type FileChange, storeChanges, takeDisks } from "../entries/write.js";
-import { asksForPrivacy, formatFact, withDuplicate } from "./format.js";
+import { formatFact, withDuplicate } from "./format.js";
 import { type ComparedFact, FactPool, type Match } from "./matches.js";
 import { allFacts } from "./read.js";
 import { checkedFacts } from "./requests.js";
@@ -133,12 +134,16 @@ async function commitFacts(session: Session, decisions: Decision[]): Promise<voi
 export async function store(service: FactService, request: StoreRequest): Promise<StoreResult> {
   const [{ context }, entries] = [service, checkedFacts(request)];
   await withReader(context, (reader) => guard(reader, entries));
-  const shared = entries.filter((entry) => !asksForPrivacy(entry));
   // The model and the index may take long, so they work before the lock is taken.
   return withView(context, {}, async (view) => {
     view.requireAvailable();
     view.buildIndex();
     const active = () => allFacts(view).filter((note) => !view.isRetired(note));
+    // A model may be another machine's.
+    const privacy = new Privacy(view.session);
+    const shared = entries.filter(
+      (entry) => !privacy.split(pathForFact("new"), Buffer.from(formatFact("new", entry, view.now)), null),
+    );
     const computed = await service.embed(
       shared.map(({ text }) => text),
       active,
@@ -146,7 +151,7 @@ export async function store(service: FactService, request: StoreRequest): Promis
     );
     const vectors = new Map(shared.map((entry, i) => [entry, computed[i]]));
 
-    const { decisions, conflicts, written } = await withSession(context, {}, async (session) => {
+    const { decisions, conflicts, written, warnings } = await withSession(context, {}, async (session) => {
       requireUndisputed(session);
       const decideIn = (current: MemoryView): Decision[] => {
         const pool = new FactPool(service, current, zonesOf(session.settings));
@@ -158,7 +163,7 @@ export async function store(service: FactService, request: StoreRequest): Promis
       await commitFacts(session, decisions);
       const paths = decisions.flatMap(({ repeats, item }) => (repeats ? [] : item.path));
       const conflicts = decisions.flatMap((decision) => conflictsOf(session.tip(), decision));
-      return { decisions, conflicts, written: newStatements(session, before, paths) };
+      return { decisions, conflicts, written: newStatements(session, before, paths), warnings: shownWarnings(session) };
     });
 
     const fresh = decisions.filter(({ repeats }) => !repeats);
@@ -170,6 +175,7 @@ export async function store(service: FactService, request: StoreRequest): Promis
       total_memories: view.query((corpus) => corpus.factCount) + fresh.length,
       ids: decisions.map(({ repeats, item }) => (repeats ?? item).fact.id),
       conflicts,
+      ...(warnings.length > 0 && { warnings }),
       ...relatedTo(view, written, {
         shown: new Set(conflicts.map(({ existing_id }) => existing_id)),
         near: new Map(fresh.map(({ item, near }) => [item.path, near.map(({ path }) => path)])),

@@ -1,4 +1,5 @@
 // Repair changes only the store. What is damaged moves to .tmem/damaged, and no file in the folder is touched.
+
 import { dirname, join } from "node:path";
 import { namesIn, readIfPresent, removeIfPresent, statIfPresent, writeAtomically } from "../../core/files.js";
 import { FIRST_FORMAT, formatJson } from "../../core/json.js";
@@ -7,6 +8,7 @@ import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { CREDITS_CACHE } from "../../engine/credits.js";
 import { openRemote } from "../../engine/network.js";
+import { HOME_LOG, HomeHistory } from "../../engine/privacy/history.js";
 import { SIGNATURE_CACHE } from "../../engine/signing/verifier.js";
 import { Folder } from "../../folder/folder.js";
 import { LARGEST_ENTRY } from "../../folder/replace.js";
@@ -94,6 +96,12 @@ async function mend(context: WorkspaceContext, repairs: string[]): Promise<void>
     if (isStateLost) {
       const state = { format: FIRST_FORMAT, id: context.randomId(), adopted: [], held: [], noted: [] };
       writeAtomically(context.fs, store.file("state.json"), formatJson(state));
+    }
+    if (!statIfPresent(context.fs, store.file(HOME_LOG))) {
+      const names = new Map(
+        Object.entries(store.readState()?.atHome ?? {}).map(([path, note]) => [note.version, path]),
+      );
+      new HomeHistory(store).rebuild(context.now(), (blob) => names.get(blob) ?? "recovered.md");
     }
     const roots = (): ObjectId[] => [...readRefs(store).values()].flatMap((id) => id ?? []);
     const missing = (): Set<ObjectId> => missingBelow(store.objects, roots(), (id) => sound.has(id));

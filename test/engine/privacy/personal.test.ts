@@ -49,7 +49,7 @@ test("the index line stays home through merges: before the note exists, while it
   expect((await ben.sync()).warnings).toEqual([]);
   expect(ben.read("MEMORY.md")).toBe(`# Index\n\n${DEPLOY}${MINE}${AUTH}`);
   expect((await ben.status()).keptLocal).toEqual([{ path: "MEMORY.md", lines: [4] }, { path: "me.md" }]);
-  expect((await ben.context()).entries).toContainEqual({ path: "me.md", text: ME });
+  expect((await ben.context()).entries).toContainEqual({ path: "me.md", state: "at-home", text: ME });
 
   await ana.share({ "MEMORY.md": `# Index\n\n${AUTH}` });
   await ben.share({ "me.md": null, "MEMORY.md": `# The index\n\n${DEPLOY}${MINE}${AUTH}` });
