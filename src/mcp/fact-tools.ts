@@ -10,6 +10,7 @@ import { type Tool, tool } from "./tool.js";
 const DEFAULT_TOKENS = 8000;
 
 const VECTOR = "Only if you have a real one";
+const WHY = "Why; teammates are told";
 const MODEL = "The model that made the vector";
 const FACT = reworded(requests.StoreRequest.properties.entries.items as Request<NewFact>, {
   text: "One statement that stands alone",
@@ -20,7 +21,6 @@ const FACT = reworded(requests.StoreRequest.properties.entries.items as Request<
   embedding: VECTOR,
   embedding_model: MODEL,
   sensitivity: null,
-  auto_classify: null,
 });
 
 export const FACT_TOOLS: Tool[] = [
@@ -67,20 +67,21 @@ export const FACT_TOOLS: Tool[] = [
   }),
   tool({
     name: "supersede",
-    description: "Retire a fact in favour of a newer one. That ends a contradiction between them.",
+    description: "Retire a fact or a note in favour of a newer one. That ends a contradiction between them.",
     effect: "destroys",
     request: reworded(requests.SupersedeRequest, {
-      old_id: "The fact that is out of date",
-      new_id: "The fact that replaces it",
+      old_id: "The id or path of what is out of date",
+      new_id: "The id or path of what replaces it",
+      reason: WHY,
     }),
     reply: "memory-supersede",
     run: (request, view) => view.facts.supersede(request),
   }),
   tool({
     name: "expire",
-    description: "Retire facts that are no longer true. Their files stay.",
+    description: "Retire facts or notes that are no longer true. Their files stay.",
     effect: "destroys",
-    request: reworded(requests.ExpireRequest, { ids: "The facts' ids" }),
+    request: reworded(requests.ExpireRequest, { ids: "Their ids or paths", reason: WHY }),
     reply: "memory-expire",
     run: (request, view) => view.facts.expire(request),
   }),

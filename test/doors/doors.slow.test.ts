@@ -126,7 +126,9 @@ describe.each(Object.entries(DOORS))("through the %s", (name, open) => {
     expect(await door.expire(ids[0])).toMatchObject({ expired: 1 });
     await teamsFiles(people);
     const { memories } = await people.ana.facts().list({ include_expired: true });
-    expect(memories).toMatchObject([{ text, expired: true, access_count: 1 }]);
+    expect(memories.filter(({ path }) => path.startsWith("facts/"))).toMatchObject([
+      { text, expired: true, access_count: 1 },
+    ]);
   });
 
   // On the command line the editor writes the file itself, so these are not tmem's to decide.

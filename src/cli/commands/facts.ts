@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { unicodeTextOf } from "../../core/encoding.js";
 import { badUsage, TmemError } from "../../core/errors.js";
 import type { NewFact } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
-import type { Facts } from "../../index.js";
+import type { Facts, Workspace } from "../../index.js";
 import { splitLines } from "../../markdown/lines.js";
 import type { Cli } from "../cli.js";
 import { command, switchFlag, textFlag } from "../command.js";
@@ -14,7 +15,7 @@ const MAX_BATCH_MIB = 256;
 
 const listFlag = (describe: string, alias?: string) => ({ ...textFlag(describe, alias), array: true as const });
 const TAG_FLAG = { tag: listFlag("Only what has this tag; repeat it for any of several", "tags") };
-const EXPIRED_FLAG = { "include-expired": switchFlag("Expired and superseded facts too", "all") };
+const EXPIRED_FLAG = { "include-expired": switchFlag("What has expired or is superseded too", "all") };
 const VECTOR_FLAGS = {
   embedding: textFlag("A vector of your own, as a JSON list"),
   "embedding-model": textFlag("The model that made that vector"),
@@ -118,41 +119,59 @@ const recall = command({
 const list = command({
   usage: "list",
   group: "facts",
-  describe: "List the facts, oldest first",
+  describe: "List the facts and all other notes, oldest first",
   flags: { ...TAG_FLAG, source: textFlag("Only those from this source"), ...EXPIRED_FLAG },
   examples: [["list --tag auth", "The active facts about auth"]],
   async run({ tag, source, "include-expired": include_expired }, cli) {
     const result = await (await factsOf(cli)).list({ tags: tagsOf(tag), source, include_expired });
     cli.warn(result.warnings ?? []);
     return cli.print(result, () =>
-      formatFacts(result.memories, 'No facts. To store one: tmem add "<text>"', cli.style),
+      formatFacts(result.memories, 'Nothing to list. To store a fact: tmem add "<text>"', cli.style),
     );
   },
 });
 
+const REASON_FLAG = { message: textFlag("Why; teammates' agents are told", "m") };
+
+/** A file here is named as from this folder. Anything else is a fact's id, or a path from the top of the memory. */
+const noteName = (cli: Cli, workspace: Workspace, typed: string): string =>
+  existsSync(typed) && /\.\w+$/.test(typed) ? cli.entryPath(workspace, typed) : typed;
+
 const supersede = command({
   usage: "supersede <old> [new]",
   group: "facts",
-  describe: "Retire a fact in favour of another",
-  positionals: { old: "The id of the fact that is out of date", new: "The id of the one that replaces it" },
-  examples: [["supersede 3f2a9c1b7d40 91be04c2a6f3", "End the contradiction between them"]],
-  run: async ({ old: old_id, new: new_id }, cli) =>
-    cli.done(await (await factsOf(cli)).supersede({ old_id, new_id }), "Superseded."),
+  describe: "Retire a note or a fact in favour of another",
+  positionals: { old: "The path or id of what is out of date", new: "The path or id of what replaces it" },
+  flags: REASON_FLAG,
+  examples: [
+    ['supersede auth.md auth-v2.md -m "Sessions replaced JWT"', "Agents get only the new note, and are told why"],
+    ["supersede 3f2a9c1b7d40 91be04c2a6f3", "End the contradiction between two facts"],
+  ],
+  async run({ old, new: successor, message: reason }, cli) {
+    const workspace = await cli.workspace();
+    const [old_id, new_id] = [noteName(cli, workspace, old), successor && noteName(cli, workspace, successor)];
+    const result = await workspace.facts().supersede({ old_id, new_id, reason });
+    cli.warn(result.warnings ?? []);
+    return cli.done(result, "Superseded.");
+  },
 });
 
-function noSuchFact(id: string): TmemError {
-  return new TmemError("not-found", `There is no fact ${id}.`, { hint: "tmem list --all gives the ids." });
+function noSuch(what: string): TmemError {
+  return new TmemError("not-found", `There is no ${what}.`, { hint: "tmem list --all gives the ids and paths." });
 }
 
 const expire = command({
   usage: "expire <id>",
   group: "facts",
-  describe: "Retire a fact, keeping its file",
-  positionals: { id: "The fact's id" },
-  examples: [["expire 3f2a9c1b7d40", "It is no longer true"]],
-  async run({ id }, cli) {
-    const result = await (await factsOf(cli)).expire({ ids: [id] });
-    if (result.unknown) throw noSuchFact(id);
+  describe: "Retire a note or a fact, keeping its file",
+  positionals: { id: "A note's path, or a fact's id" },
+  flags: REASON_FLAG,
+  examples: [['expire freeze.md -m "Lifted after the audit"', "Agents no longer get it, and are told why"]],
+  async run({ id, message: reason }, cli) {
+    const workspace = await cli.workspace();
+    const result = await workspace.facts().expire({ ids: [noteName(cli, workspace, id)], reason });
+    if (result.unknown) throw noSuch(`note or fact ${result.unknown[0]}`);
+    cli.warn(result.warnings ?? []);
     return cli.done(result, result.expired > 0 ? "Expired." : "It had expired already.");
   },
 });
@@ -170,7 +189,7 @@ const forget = command({
   async run({ id, tag, "older-than": older_than }, cli) {
     const ids = id === undefined ? undefined : [id];
     const result = await (await factsOf(cli)).forget({ ids, tags: tagsOf(tag), older_than });
-    if (id !== undefined && !tag && !older_than && result.removed === 0) throw noSuchFact(id);
+    if (id !== undefined && !tag && !older_than && result.removed === 0) throw noSuch(`fact ${id}`);
     return cli.done(result, `Forgot ${count(result.removed, "fact")}.`);
   },
 });
@@ -178,7 +197,7 @@ const forget = command({
 const stats = command({
   usage: "stats",
   group: "facts",
-  describe: "Count the facts",
+  describe: "Count the facts and all other notes",
   examples: [["stats", "Active, expired and by source"]],
   async run(_, cli) {
     const result = await (await factsOf(cli)).stats();

@@ -25,6 +25,13 @@ export function formatStored({ stored, merged, ids, conflicts, related = [] }: S
   ];
 }
 
+function whyExpired({
+  superseded_by,
+  expired_reason,
+}: Pick<ListedFact, "path" | "superseded_by" | "expired_reason">): string {
+  return (superseded_by ? `superseded by ${superseded_by}` : "expired") + (expired_reason ? `: ${expired_reason}` : "");
+}
+
 export function formatFacts(memories: (Recalled | ListedFact)[], none: string, style: Style): string[] {
   if (memories.length === 0) return [none];
   return memories.flatMap(({ id, text, tags, expired, conflicts, ...rest }) => {
@@ -32,7 +39,7 @@ export function formatFacts(memories: (Recalled | ListedFact)[], none: string, s
     const [first, ...more] = block(text).split(/\r?\n/);
     const notes = [
       ...tags.map((tag) => style.dim(`#${inline(tag)}`)),
-      ...(expired ? [style.dim("[expired]")] : []),
+      ...(expired ? [style.dim(inline(`[${whyExpired(rest)}]`))] : []),
       ...(conflicts ? [style.red(`[DISPUTED: ${conflicts.join(", ")}]`)] : []),
       ...stale.map(({ path, moved_to }) =>
         style.yellow(inline(`[stale: ${path} is ${moved_to ? `now ${moved_to}` : "gone"}]`)),
@@ -47,9 +54,20 @@ export function formatRecalled({ memories, stats }: RecallResult, style: Style):
   return formatFacts(memories, none, style);
 }
 
-export function formatStats({ total_memories, active_count, expired_count, by_source }: FactStats): string[] {
+export function formatStats({
+  total_memories,
+  active_count,
+  expired_count,
+  note_count,
+  by_source,
+}: FactStats): string[] {
+  const facts = total_memories - note_count;
+  const kinds = [
+    ...(note_count > 0 || facts === 0 ? [count(note_count, "note")] : []),
+    ...(facts > 0 ? [count(facts, "fact")] : []),
+  ];
   return [
-    `${count(total_memories, "fact")}: ${active_count} active, ${expired_count} expired.`,
+    `${kinds.join(" and ")}: ${active_count} active, ${expired_count} expired.`,
     ...Object.entries(by_source).map(([source, n]) => `${String(n).padStart(8)}  ${inline(source) || "(no source)"}`),
   ];
 }

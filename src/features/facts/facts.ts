@@ -2,7 +2,8 @@ import { explained } from "../../core/errors.js";
 import type * as types from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { escapeAll } from "../../guards/hidden-text.js";
-import { recallForDistill, statsForDistill } from "./distill.js";
+import type { StatsDialect } from "./read.js";
+import type { RecallDialect } from "./recall.js";
 import type { FactService } from "./service.js";
 
 /**
@@ -26,6 +27,7 @@ export class Facts {
     return this.run(async (service) => (await import("./recall.js")).recall(service, request));
   }
 
+  /** This and `expire` take any note, by its path, as well as a fact, by its id. */
   supersede(request: types.SupersedeRequest): Promise<types.SupersedeResult> {
     return this.run(async (service) => (await import("./retire.js")).supersede(service, request));
   }
@@ -47,14 +49,14 @@ export class Facts {
     return this.run(async (service) => (await import("./read.js")).stats(service));
   }
 
-  /** @internal With the fields that distill's clients read. */
-  recallForDistill(request: types.RecallRequest): Promise<types.RecallResult> {
-    return this.run(async (service) => (await import("./recall.js")).recall(service, request, recallForDistill));
+  /** @internal For a door whose clients expect more fields. */
+  recallAs(request: types.RecallRequest, dialect: RecallDialect): Promise<types.RecallResult> {
+    return this.run(async (service) => (await import("./recall.js")).recall(service, request, dialect));
   }
 
   /** @internal */
-  statsForDistill(): Promise<types.FactStats> {
-    return this.run(async (service) => (await import("./read.js")).stats(service, statsForDistill));
+  statsAs(dialect: StatsDialect): Promise<types.FactStats> {
+    return this.run(async (service) => (await import("./read.js")).stats(service, dialect));
   }
 
   /** One at a time, since they share what is in memory. */

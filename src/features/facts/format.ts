@@ -15,8 +15,6 @@ function asksForPrivacy({ metadata }: NewFact): boolean {
 export function formatFact(id: string, fact: NewFact & { session_id?: string }, now: number): string {
   const fields = {
     id,
-    // At the top too, where every version of tmem sees it.
-    share: asksForPrivacy(fact) ? false : undefined,
     source: fact.source,
     tags: [...new Set(fact.tags)],
     metadata: fact.metadata,
@@ -30,6 +28,8 @@ export function formatFact(id: string, fact: NewFact & { session_id?: string }, 
   };
   const lines = Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : formatField(key, value)));
   let head = `---\n${lines.join("")}---\n`;
+  // The reader of headers looks only so far into a line.
+  if (asksForPrivacy(fact) && !isPersonal(head)) head = withFields(head, { share: false });
   // Metadata that merely mentions a marker must not keep the fact from the team.
   if (!asksForPrivacy(fact) && isPersonal(head))
     head = head.replace(/\\.|t(?=ype)|s(?=hare)/gi, (found) => (found.length > 1 ? found : unicodeEscape(found)));

@@ -20,7 +20,7 @@ interface Hit {
 }
 
 /** Adds to a reply. It does so before the reply is measured against the budget. */
-export type Dialect = (result: RecallResult, notes: Note[]) => RecallResult;
+export type RecallDialect = (result: RecallResult, times: number[]) => RecallResult;
 
 async function embedQuery(
   service: FactService,
@@ -58,7 +58,7 @@ function withinBudget(hits: Hit[], budget: number, replyOf: (hits: Hit[]) => Rec
   });
 }
 
-export async function recall(service: FactService, raw: RecallRequest, dialect?: Dialect): Promise<RecallResult> {
+export async function recall(service: FactService, raw: RecallRequest, dialect?: RecallDialect): Promise<RecallResult> {
   const request = checked("RecallRequest", raw);
   const { query = "", query_embedding, embedding_model, max_tokens } = request;
   return withView(service.context, {}, async (view) => {
@@ -93,7 +93,12 @@ export async function recall(service: FactService, raw: RecallRequest, dialect?:
       const token_count = memories.reduce((sum, { text }) => sum + estimateTokens(text), 0);
       const stats = { candidates, returned: some.length, token_count };
       const result = { memories, stats, ...(warnings.length > 0 && { warnings }) };
-      return dialect?.(result, notes) ?? result;
+      return (
+        dialect?.(
+          result,
+          notes.map(({ time }) => time),
+        ) ?? result
+      );
     };
     return replyOf(max_tokens ? withinBudget(hits, max_tokens, replyOf) : hits);
   });

@@ -9,13 +9,6 @@ import { storedTime } from "../../core/times.js";
 import type { NewFact, StoreRequest } from "../../core/types.generated.js";
 import { isObject } from "../../model/fact/fact.js";
 import { vectorProblem } from "../../model/fact/vectors.js";
-import { sensitivityOf } from "./sensitivity.js";
-
-/** A released tmem reads any other spelling in its own zone, or not at all. */
-function portable(time: string): string {
-  const isPortable = /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(time) && Date.parse(time) === storedTime(time);
-  return isPortable ? time : new Date(storedTime(time)).toISOString();
-}
 
 function isJson(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null)
@@ -26,6 +19,7 @@ function isJson(value: unknown, depth = 0): boolean {
 /** What a schema cannot say, by field: what is wrong with a value, in words that quote none of it. */
 const RULES: Record<string, (value: never) => string | null> = {
   text: (text: string) => (text.trim() ? null : "must be text that is not blank"),
+  reason: (reason: string) => (reason.length <= 500 ? null : "must be at most 500 characters"),
   embedding: vectorProblem,
   query_embedding: vectorProblem,
   metadata: (value) => (isJson(value) ? null : "must be a JSON object, at most 32 deep"),
@@ -69,15 +63,10 @@ export function checkedFacts(request: StoreRequest): NewFact[] {
     const [fact = "", i] = /^\/entries\/(\d+)/.exec(validate.errors?.[0]?.instancePath ?? "") ?? [];
     throw refusal(i ? nameOf(Number(i)) : "The request", problemOf(validate, fact), fields);
   }
-  return given.entries.map(({ auto_classify, ...own }, i) => {
+  return given.entries.map((own, i) => {
     const fact = { ...own, ...(given.session_id && { session_id: given.session_id }) };
     const problem = brokenRule(fact);
     if (problem) throw refusal(nameOf(i), problem, fields);
-    return {
-      ...fact,
-      text: fact.text.trim(),
-      ...(fact.expires_at && { expires_at: portable(fact.expires_at) }),
-      ...(auto_classify && { sensitivity: Math.max(fact.sensitivity ?? 0, sensitivityOf(fact.text)) }),
-    };
+    return { ...fact, text: fact.text.trim() };
   });
 }

@@ -171,7 +171,6 @@ export async function store(service: FactService, request: StoreRequest): Promis
     return {
       stored: fresh.length,
       merged,
-      deduplicated: merged,
       total_memories: view.query((corpus) => corpus.factCount) + fresh.length,
       ids: decisions.map(({ repeats, item }) => (repeats ?? item).fact.id),
       conflicts,

@@ -5,13 +5,14 @@ import type { TidyRepair } from "../../core/types.generated.js";
 import { sharedLines } from "../../engine/shared-lines.js";
 import { indexLinesIn, withoutLines } from "../../markdown/index-lines.js";
 import { splitLines } from "../../markdown/lines.js";
-import type { Link } from "../../markdown/link-graph.js";
-import type { PlacedLink } from "../../markdown/links.js";
+import { destinationOf, folderOf, type Link, pathFrom } from "../../markdown/link-graph.js";
+import { findLinks, type PlacedLink } from "../../markdown/links.js";
 import { isIndex } from "../../markdown/mentions.js";
 import { relink } from "../../markdown/relink.js";
 import type { Note } from "../../view/note.js";
 import { type DeadLink, deadLinks } from "../rot/dead-links.js";
 import { replaceMention } from "../rot/mentions.js";
+import { isEntrance } from "../rot/orphans.js";
 import type { StaleMention } from "../rot/stale-references.js";
 import type { Survey } from "../rot/survey.js";
 import { type Fate, LinkFates } from "./link-fates.js";
@@ -32,11 +33,27 @@ const REPAIRABLE = ["in-step", "edited", "at-home"];
 
 const isAt = (a: PlacedLink, b: PlacedLink): boolean => a.line === b.line && a.column === b.column;
 
+type Moved = PlacedLink & { shown: string; to: string };
+
+/** tmem follows a bare file name to the top of the memory, but an editor or a git host does not. */
+function movedToTop({ graph, notes }: Survey, { path, text }: Note): Moved[] {
+  return findLinks(text).flatMap((link) => {
+    const to = link.isWiki ? undefined : destinationOf(link.target);
+    if (to === undefined || to.includes("/") || !notes.has(to) || isEntrance(to)) return [];
+    const isOnlyAtTop = graph.namesakes(to).length === 1 && folderOf(path) !== "";
+    return isOnlyAtTop ? { ...link, shown: pathFrom(path, to), to } : [];
+  });
+}
+
 /** A line's number is the same before and after each step, as only the last takes lines out. */
-function followMovedNotes({ graph }: Survey, plan: NotePlan): void {
+function followMovedNotes(survey: Survey, plan: NotePlan): void {
   const { path } = plan.note;
-  const moved = plan.deadLinks.flatMap((link) => (link.fate.state === "moved" ? { ...link, to: link.fate.to } : []));
-  plan.text = relink(path, plan.text, graph, (link) => moved.find((one) => isAt(one, link))?.to);
+  const moved: Moved[] = plan.deadLinks.flatMap((link) =>
+    link.fate.state === "moved" ? { ...link, to: link.fate.to } : [],
+  );
+  moved.push(...movedToTop(survey, plan.note));
+  if (moved.length === 0) return;
+  plan.text = relink(path, plan.text, survey.graph, (link) => moved.find((one) => isAt(one, link))?.to);
   plan.deadLinks = plan.deadLinks.filter(({ fate }) => fate.state !== "moved");
   for (const { line, shown, to } of moved)
     plan.repairs.push({ code: "moved-note", path, line: line + 1, from: shown, to });
@@ -103,7 +120,7 @@ export async function planRepairs(survey: Survey): Promise<NotePlan[]> {
     const [deadLinks, stale] = [[...dead.get(path)], survey.stale.get(path) ?? []];
     const plan: NotePlan = { note, text: note.text, repairs: [], deadLinks, stale };
     if (!REPAIRABLE.includes(note.state) || note.conflicts.length > 0) return plan;
-    if (deadLinks.length > 0) followMovedNotes(survey, plan);
+    followMovedNotes(survey, plan);
     if (stale.length > 0) followMovedCode(survey, plan, mainBranch);
     if (isIndex(path)) dropIndexLines(survey, plan);
     plan.repairs.sort((a, b) => a.line - b.line);

@@ -25,6 +25,7 @@ test("a fact is stored, recalled, superseded and forgotten, each in its schema's
   expect(recalled.memories.map(({ id }) => id)).toEqual([new_id]);
   expect(await facts.stats()).toEqual({
     total_memories: 2,
+    note_count: 0,
     active_count: 1,
     expired_count: 1,
     by_source: { ops: 1, "": 1 },

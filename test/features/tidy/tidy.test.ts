@@ -15,7 +15,7 @@ test("the certain repairs are one commit, which a teammate gets and revert takes
     "auth.md": "Tokens last an hour.\n",
     "deploy.md": "Tag it.\n",
     "freeze.md": RETIRED,
-    "ops/queue.md": "Queues retry.\n",
+    "ops/queue.md": "Queues retry, says [a](a.md).\n",
     "a.md": "See [[queue]], [[auth|tokens]], [the queue](old/queue.md) and `[code](queue.md)`.\n",
   });
   await ana.share({ "deploy.md": null, "auth.md": null, "login.md": "Tokens last an hour.\n" });
@@ -32,6 +32,7 @@ test("the certain repairs are one commit, which a teammate gets and revert takes
   await ben.sync();
   expect(ben.files()).toEqual({
     ...before,
+    "ops/queue.md": "Queues retry, says [a](../a.md).\n",
     "MEMORY.md": `\uFEFF- [Auth](login.md#ttl)\r\n${rule}`,
     "a.md": "See [[queue]], [[login|tokens]], [the queue](ops/queue.md) and `[code](queue.md)`.\n",
   });
