@@ -14,6 +14,7 @@ export type {
   EntryDiff,
   EntryReport,
   EntryState,
+  Erasure,
   ExpireRequest,
   ExpireResult,
   FactConflict,
@@ -46,6 +47,7 @@ export type {
   StoreResult,
   SupersedeRequest,
   SupersedeResult,
+  TextPlace,
   TidyResult,
   TrustList,
   Verification,
@@ -61,6 +63,7 @@ export type { Facts } from "./features/facts/facts.js";
 export type { DecideOptions } from "./features/proposals/decide.js";
 export type { ProposalsOptions } from "./features/proposals/list.js";
 export type { ProposeOptions } from "./features/proposals/propose.js";
+export type { EraseOptions } from "./features/redaction/erase.js";
 export type { TidyOptions } from "./features/tidy/tidy.js";
 export {
   type MergeChunk,

@@ -34,6 +34,21 @@ export async function repack(
   throw new TmemError("damaged-store", message, { hint: "See what is wrong: tmem verify" });
 }
 
+/** Removes every object that no ref reaches. No fetch may be under way. */
+export async function pruneNow(session: Session): Promise<void> {
+  const { clearPackLitter, pruneUnreachable } = await import("../git/prune.js");
+  clearPackLitter(session.store);
+  const settings = ["gc.pruneExpire=now", "gc.bigPackThreshold=0", "gc.writeCommitGraph=false"];
+  // git gives up on some trees that the guards merely reject.
+  const isPruned =
+    hasGit(session) &&
+    (await repack(session, { settings }).then(
+      () => true,
+      () => false,
+    ));
+  if (!isPruned) pruneUnreachable(session.store);
+}
+
 /**
  * One bounded step, after a command that changed the store. That command's work is done, so a failure is kept for the
  * next reports, and is not run into again for a day.

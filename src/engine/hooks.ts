@@ -27,6 +27,13 @@ export interface PushOptions {
 
 /** Where a feature takes part in a sync. The workspace lists the features, and the engine calls each in that order. */
 export interface EngineHooks {
+  /** May finish what a crash left half done, before an operation that changes the workspace. */
+  onOpen?(session: Session): Promise<void>;
+  /** Whether what was fetched has a purge to follow. Throws for one that may not be followed. */
+  awaitsPurge?(session: Session, options: { acceptRewrite?: boolean }): boolean;
+  followPurge?(session: Session, options: { message?: string; allowDeletes?: boolean }): Promise<void>;
+  /** An exchange with the remote has gone well, and its lock is still held. */
+  afterExchange?(context: Session["context"]): Promise<void>;
   /** May add to a tree that is about to be committed on the head. `judged` is from a writer that has compared its facts. */
   beforeCommit?(session: Session, tree: Tree, judged?: Flag[]): void | Promise<void>;
   /**

@@ -37,7 +37,11 @@ export interface CommitFolderOptions {
 export async function mergeFetched(session: Session, options: CommitFolderOptions & TrustOptions): Promise<void> {
   const { message, allowDeletes } = options;
   const { fetched } = session;
-  const relation = relationOf(session, options);
+  let relation = relationOf(session, options);
+  if (relation === "purged") {
+    for (const hooks of session.hooks) await hooks.followPurge?.(session, { message, allowDeletes });
+    relation = relationOf(session, options);
+  }
   if (relation === "restart") await watchingRule(session, () => restart(session));
   if (relation === "join" && fetched)
     await watchingRule(session, () => join(session, fetched, undefined, writingAhead(session)));

@@ -96,6 +96,7 @@ export async function withRemote<T>(
     noteStart(context);
     const result = await exchange(transport);
     await noteSuccess(context, direction);
+    for (const hooks of context.hooks) await hooks.afterExchange?.(context);
     return result;
   } catch (error) {
     if (context.readSettings().remote) noteFailure(context, direction, error);

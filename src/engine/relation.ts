@@ -16,8 +16,8 @@ export interface TrustOptions {
   acceptRewrite?: boolean;
 }
 
-/** "empty": the remote has no branch. "restart": it had one, and that it is gone has been accepted. */
-export type Relation = "empty" | "restart" | "join" | "related";
+/** "empty": the remote has no branch. "restart": it had one, and that it is gone has been accepted. "purged": follow that, and ask again. */
+export type Relation = "empty" | "restart" | "purged" | "join" | "related";
 
 export function branchOf({ settings }: Pick<Reader, "settings">): string {
   return `tmem/${settings.scope}`;
@@ -86,6 +86,7 @@ export function relationOf(session: Session, options: TrustOptions = {}): Relati
       },
     );
   }
+  if (session.hooks.some((hooks) => hooks.awaitsPurge?.(session, options))) return "purged";
   if (base && !session.store.graph.isAncestor(base, fetched)) {
     if (options.acceptRewrite) return "join";
     throw rewritten(

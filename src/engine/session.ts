@@ -60,7 +60,7 @@ export class Session extends Reader {
   /** Commits that this run made again, without a note that was marked: the new id by the old. */
   readonly remade = new Map<ObjectId, ObjectId>();
   /** Other refs to set at the next save. */
-  private readonly extraRefs = new Map<string, ObjectId>();
+  private readonly extraRefs = new Map<string, ObjectId | null>();
   /** What the store holds. */
   saved: { head: ObjectId; state: string };
 
@@ -143,7 +143,12 @@ export class Session extends Reader {
 
   /** Keeps the head's history on a ref that is never pushed, before the head leaves it. */
   keepHistoryPrivately(): void {
-    this.extraRefs.set(`${REFS.beforeJoin}/${this.head}`, this.head);
+    this.setRef(`${REFS.beforeJoin}/${this.head}`, this.head);
+  }
+
+  /** At the next save. */
+  setRef(name: string, to: ObjectId | null): void {
+    this.extraRefs.set(name, to);
   }
 
   /** Lets the features add to a tree that holds new text. */
@@ -199,6 +204,7 @@ export async function withSession<T>(
     if (unlock) await store.recover();
     session = new Session(context, settings, store, options);
     if (unlock) await session.recoverFolder();
+    for (const hooks of options.dryRun ? [] : session.hooks) await hooks.onOpen?.(session);
     const result = await operate(session);
     if (!options.dryRun) await packIfDue(session);
     return result;

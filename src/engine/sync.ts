@@ -50,7 +50,8 @@ async function noteFetched(session: Session, tip: ObjectId | null): Promise<void
 
 async function planDirect(session: Session): Promise<PushPlan> {
   const { head, fetched } = session;
-  if (relationOf(session) === "join" || (fetched && !session.store.graph.isAncestor(fetched, head))) return "behind";
+  if (["join", "purged"].includes(relationOf(session)) || (fetched && !session.store.graph.isAncestor(fetched, head)))
+    return "behind";
   // Where commits must be signed, it waits for a push that has shown that this workspace can sign.
   if (!verifierOf(session).requires(head)) await raiseTeamFormat(session);
   if (session.head === fetched && head === session.base && isSameRemote(session)) return null;

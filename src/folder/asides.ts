@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { readStored, removeIfPresent, statIfPresent, writeAtomically } from "../core/files.js";
+import { readIfPresent, readStored, removeIfPresent, statIfPresent, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { formatJson } from "../core/json.js";
 import type { Aside } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
-import { hashObject } from "../model/objects.js";
+import { hashObject, versionOf } from "../model/objects.js";
 
 const MINUTE = 60_000;
 const KEPT_FOR = 24 * 60 * MINUTE;
@@ -83,11 +83,16 @@ export class Asides {
     return writes;
   }
 
-  /** Stops watching the replaced copies of these entries, and deletes them. Take their late writes first. */
-  discard(picks: (path: string) => boolean): void {
-    for (const { name, path } of this.all) if (picks(path)) removeIfPresent(this.fs, this.file(name));
-    this.loaded = this.all.filter(({ path }) => !picks(path));
-    this.changed = true;
+  /** Stops watching some replaced copies, and deletes them. One with a late write that has not been taken stays. */
+  discard(picks: (path: string, blob: string, read: () => Buffer) => boolean): void {
+    this.loaded = this.all.filter(({ name, path, blob, displaced }) => {
+      const read = (): Buffer | null => readIfPresent(this.fs, this.file(name));
+      if (displaced || !picks(path, blob, () => read() ?? Buffer.alloc(0))) return true;
+      if ((versionOf(read()) ?? blob) !== blob) return true;
+      removeIfPresent(this.fs, this.file(name));
+      this.changed = true;
+      return false;
+    });
     this.save();
   }
 

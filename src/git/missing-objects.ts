@@ -31,6 +31,18 @@ export function missingObjects(objects: ObjectStore, tip: ObjectId, has: (id: Ob
   return found;
 }
 
+/** All that these commits, trees and blobs reach, themselves included. */
+export function reachedFrom(objects: ObjectStore, roots: ObjectId[]): ObjectId[] {
+  const found: Found = new Map();
+  for (const root of roots) {
+    const type = objects.typeOf(root);
+    if (type === "tree") addTree(objects, root, found, () => false);
+    else if (type !== "commit") found.set(root, type);
+    else for (const [id, kind] of missingObjects(objects, root, (id) => found.has(id))) found.set(id, kind);
+  }
+  return [...found.keys()];
+}
+
 /** What a remote at `theirs` lacks of `tip`. It may list an object that the remote has, but never misses one. */
 export function objectsToSend({ objects, graph }: Store, tip: ObjectId, theirs: ObjectId | null): ObjectId[] {
   const { left } = graph.compare([tip], theirs ? [theirs] : []);

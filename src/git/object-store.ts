@@ -107,11 +107,12 @@ export class ObjectStore implements Objects {
     this.staged.clear();
   }
 
-  /** Writes stored objects into a pack as well. */
-  pack(ids: ObjectId[]): void {
+  /** Writes stored objects into a pack as well, and returns its name. */
+  pack(ids: ObjectId[]): string {
     const objects = ids.map((id): [ObjectId, GitObject] => [id, verified(id, this.object(id))]);
-    writePack(this.fs, join(this.gitdir, "objects", "pack"), objects);
+    const name = writePack(this.fs, join(this.gitdir, "objects", "pack"), objects);
     this.refreshPacks();
+    return name;
   }
 
   /** Forgets what was staged and lets go of open files. The store can still be used. */

@@ -74,8 +74,8 @@ function formatIndex(rows: Row[], checksum: Buffer): Buffer {
   return Buffer.concat([index, createHash("sha1").update(index).digest()]);
 }
 
-/** Stores many objects with two syncs, where loose files would take two for each. */
-export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitObject][]): void {
+/** Stores many objects with two syncs, where loose files would take two for each. Returns the name that both files start with. */
+export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitObject][]): string {
   const rows: Row[] = [];
   let checksum: Buffer = Buffer.alloc(0);
   const stem = (): string => `pack-${checksum.toString("hex")}`;
@@ -85,4 +85,5 @@ export function writePack(fs: FileSystem, dir: string, objects: [ObjectId, GitOb
   });
   // The index last: a pack without one is invisible.
   writeAtomically(fs, join(dir, `${stem()}.idx`), formatIndex(rows, checksum));
+  return stem();
 }

@@ -7,7 +7,7 @@ import { Tree } from "../model/tree.js";
 import { diffItems } from "../model/tree-diff.js";
 import { metadataPath, parseMeta, putJson } from "./files.js";
 
-const DECISIONS = metadataPath("reviewed");
+export const DECISIONS = metadataPath("reviewed");
 
 export function parseDecision(tree: Tree, file: string): Decision | null {
   const parsed = parseMeta(tree, file, (json) => parseJson(json, valid.Decision));

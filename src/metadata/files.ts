@@ -4,7 +4,16 @@ import { diffItems, type ItemChange, META } from "../model/tree-diff.js";
 
 /** What this version keeps in `.tmem-meta/`. Nothing else can be written there, and each needs a row in kinds.ts. */
 export type MetadataName =
-  "manifest.json" | "allow" | "trust" | "redacted" | "conflicts" | "contradictions" | "accepted" | "reviewed" | "ages";
+  | "manifest.json"
+  | "allow"
+  | "trust"
+  | "redacted"
+  | "purged"
+  | "conflicts"
+  | "contradictions"
+  | "accepted"
+  | "reviewed"
+  | "ages";
 
 export type MetadataPath = `${typeof META}/${MetadataName}${"" | `/${string}`}`;
 

@@ -8,6 +8,7 @@ import { parseDecision } from "./decisions.js";
 import { type MetadataName, metadataPath } from "./files.js";
 import { parseLineAges } from "./line-ages.js";
 import { parseManifest } from "./manifest.js";
+import { parsePurge } from "./purges.js";
 import { parseTombstone } from "./tombstones.js";
 
 /** What the guards must see of a record: its free text, and any versions of the entry at `path` that it carries. */
@@ -76,6 +77,17 @@ const KINDS: Record<MetadataName, MetadataKind> = {
     isPolicy: true,
     // A rewritten history may lack them, and must not get the text back.
     survivesJoin: "always",
+  },
+  purged: {
+    rule: "purge",
+    record: "file",
+    parse(tree, path) {
+      const purge = parsePurge(tree, path);
+      return purge && { path, text: purge.path ?? "" };
+    },
+    merge: "remote-wins",
+    isPolicy: true,
+    survivesJoin: "never",
   },
   conflicts: {
     rule: "conflict-record",

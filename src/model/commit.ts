@@ -10,6 +10,8 @@ export interface Commit {
   /** Seconds since 1970. */
   time: number;
   message: string;
+  /** For one that a purge has made again: a hash of each id that it has had. */
+  was?: string[] | undefined;
 }
 
 const LAST_SECOND_OF_9999 = 253_402_300_799;
@@ -23,9 +25,10 @@ export function identityField(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029<>]+/gu, " ").trim();
 }
 
-export function formatCommit({ tree, parents, author, time, message }: Omit<Commit, "id">): Buffer {
+export function formatCommit({ tree, parents, author, time, message, was }: Omit<Commit, "id">): Buffer {
   const who = `${identityField(author.name) || "unknown"} <${identityField(author.email)}> ${clampTime(time)} +0000`;
   const headers = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), `author ${who}`, `committer ${who}`];
+  if (was) headers.push(`tmem-was ${was.join(" ")}`);
   return Buffer.from(`${headers.join("\n")}\n\n${message}`);
 }
 
@@ -43,6 +46,7 @@ export function parseCommit(id: ObjectId, bytes: Buffer): Commit {
     author: { name: who.slice(0, Math.max(open, 0)).trim(), email: who.slice(open + 1, Math.max(close, 0)) },
     time: clampTime(Number.parseInt(who.slice(close + 1), 10)),
     message: body < 0 ? "" : text.slice(body + 2),
+    was: /\ntmem-was (.*)/.exec(text.slice(0, body))?.[1]?.split(" "),
   };
 }
 

@@ -4,6 +4,7 @@ import { ifPossible } from "../core/errors.js";
 import type { Env } from "../core/host.js";
 import { short } from "../core/words.js";
 import { refuseExcess, validatorsFor } from "../engine/validate-incoming.js";
+import { rewriteProblem } from "../features/redaction/purge/server.js";
 import { Generations } from "../git/generations.js";
 import { Graph } from "../git/graph.js";
 import { ObjectStore } from "../git/object-store.js";
@@ -89,7 +90,10 @@ function problemsOf(push: Push): string[] {
   const { policies, refs, old, tip } = push;
   const { objects, graph } = policies;
   const { left: dropped, right: commits } = graph.compare(old ? [old] : [], [tip]);
-  if (dropped.length > 0) return ["this would rewrite its history"];
+  if (old && dropped.length > 0) {
+    const problem = rewriteProblem(policies, old, tip);
+    return problem ? [problem] : contentProblems(objects, tip, objects.commit(tip).parents);
+  }
 
   // A merged proposal's commits are on the server already, and it is their outcome that counts.
   const branches = refs.list("refs/heads").flatMap((name) => refs.read(name) ?? []);

@@ -34,6 +34,7 @@ import type { DecideOptions } from "../features/proposals/decide.js";
 import { PROPOSAL_HOOKS } from "../features/proposals/hooks.js";
 import type { ProposalsOptions } from "../features/proposals/list.js";
 import type { ProposeOptions } from "../features/proposals/propose.js";
+import type { EraseOptions } from "../features/redaction/erase.js";
 import { REDACTION_HOOKS } from "../features/redaction/hooks.js";
 import type { Review } from "../features/review/review.js";
 import type { TidyOptions } from "../features/tidy/tidy.js";
@@ -295,10 +296,17 @@ export class Workspace {
     return explained(async () => (await import("./revert-actor.js")).revertActor(this.ctx, options));
   }
 
-  redact(path: string, options: { reason: string }): Promise<types.Report> {
+  redact(path: string, options: { reason: string; purge?: boolean }): Promise<types.Report> {
     return explained(async () =>
-      (await import("../features/redaction/redact.js")).redact(this.ctx, path, options.reason),
+      options.purge
+        ? (await import("../features/redaction/erase.js")).purgeEntry(this.ctx, path, options.reason)
+        : (await import("../features/redaction/redact.js")).redact(this.ctx, path, options.reason),
     );
+  }
+
+  /** `redact --text`: replaces it with `[redacted]`, in any letter case. */
+  redactText(text: string, options: EraseOptions = {}): Promise<types.Erasure> {
+    return explained(async () => (await import("../features/redaction/erase.js")).eraseText(this.ctx, text, options));
   }
 
   /** `redact --lift`. */

@@ -1,5 +1,5 @@
-// What must not grow faster than the history or the proposals that it reads.
-import { mkdirSync } from "node:fs";
+// What must not grow faster than the history or the proposals that it reads. The purge's peer needs git-filter-repo.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { at, bench, compare, importCommits, remove } from "./compare.js";
 import { note, pathOf, sentence } from "./corpus.js";
 
@@ -48,7 +48,30 @@ async function proposals() {
   }
 }
 
-const ROWS = { since, proposals };
+/** A tenth of the commits name the customer, from the first on, so that all are made again. */
+async function purge() {
+  const edit = (i) => [pathOf(i % 1000), `${note(i % 1000)}- ${sentence(i)}${i % 10 === 0 ? " Ask Zorblatt." : ""}\n`];
+  for (const commits of [1000, 10_000]) {
+    const [name, size] = [`purge-${commits}`, commits.toLocaleString("en-US")];
+    const dir = pulled(name, commits, edit);
+    tmem(root, "clone", `${name}.git`, `${name}-ben`);
+    git(root, "clone", "-q", "--bare", "--no-local", `${name}.git`, `${name}-peer.git`);
+    writeFileSync(at("replacements"), "regex:(?i)zorblatt==>[redacted]\n");
+    await compare(`A purge of ${size} commits, against git filter-repo and its push`, 1, {
+      ours: () => tmem(dir, "redact", "--text", "zorblatt", "--reason", "Customer data", "--purge"),
+      peer() {
+        git(at(`${name}-peer.git`), "filter-repo", "--force", "--replace-text", at("replacements"));
+        git(at(`${name}-peer.git`), "push", "-q", at(`${name}.git`), "tmem/main:refs/heads/peer");
+      },
+    });
+    await compare(`A teammate's sync that follows it, against a new clone`, 1, {
+      ours: () => tmem(at(`${name}-ben`), "sync", "--accept-rewrite"),
+      peer: () => tmem(root, "clone", `${name}.git`, `${name}-cy`),
+    });
+  }
+}
+
+const ROWS = { since, proposals, purge };
 
 export async function run(...names) {
   console.log("| Work | ms | Peer, ms | Ratio | Peak, MB |\n| --- | --- | --- | --- | --- |");

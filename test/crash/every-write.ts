@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { nthWrite } from "../simulation/machine.js";
+import { expectPurged } from "../simulation/purges.js";
 import { allObjects } from "../simulation/remote.js";
 import { REMOTE } from "../support/team.js";
-import { SCENES } from "./scenes.js";
+import { PURGE_SCENES, SCENES } from "./scenes.js";
 
 /** What the team ends up with. */
-async function outcome({ ana, ben, remote, disk }) {
+async function outcome({ ana, ben, remote, disk, purged }) {
   await ben.tmem.sync();
-  await ana.tmem.sync();
+  await ana.tmem.sync({ acceptRewrite: purged !== undefined });
+  if (purged) expectPurged({ purged: [purged], members: [ana, ben], disk });
   for (const gitdir of [REMOTE, `${ben.dir}/.tmem`]) allObjects(disk, gitdir);
   const { conflicts } = await ben.tmem.conflicts();
   return {
@@ -18,9 +20,9 @@ async function outcome({ ana, ben, remote, disk }) {
   };
 }
 
-/** Runs a scene once for each write of its command, with the fault at that write. Returns how many there were. */
-export async function crashEverywhere(name, fault, { noLinks = false } = {}) {
-  const scene = await SCENES[name]();
+/** Runs a scene once for each write of its command, or each `stride`th, with the fault at that write. Returns how many there were. */
+export async function crashEverywhere(name, fault, { noLinks = false, stride = 1 } = {}) {
+  const scene = await (SCENES[name] ?? PURGE_SCENES[name])();
   const { ben, disk, command } = scene;
   ben.hooks.noLinks = noLinks;
   const rewind = disk.snapshot();
@@ -35,7 +37,7 @@ export async function crashEverywhere(name, fault, { noLinks = false } = {}) {
   };
 
   let n = 0;
-  for (let struck = true; struck; n++) {
+  for (let struck = true; struck; n += stride) {
     rewind();
     struck = await ben.suffer(fault, nthWrite(n), command, { seed: n });
     const where = `${fault} at write ${n}`;
@@ -49,5 +51,5 @@ export async function crashEverywhere(name, fault, { noLinks = false } = {}) {
     await command();
     assert.deepEqual({ where, ...(await outcome(scene)) }, { where, ...expected });
   }
-  return n - 1;
+  return n - stride;
 }

@@ -27,6 +27,39 @@ async function agentScene(act) {
   return { ...scene, command: () => act(scene.ben.tmem.as("agent").documents(), scene.ben) };
 }
 
+/** Ben is in a conflict, has a commit and an edit of his own, and Cy has proposed. All of them name a customer. */
+async function mentioning() {
+  const scene = await team({ "zorblatt.md": "Zorblatt leaves\n", "port.md": "Port 7000\n" });
+  const { ana, ben, disk } = scene;
+  const cy = await new Machine(disk, "Cy").clone();
+  await ben.clone();
+  await cy.tmem.setSetting("share.mode", "propose");
+  for (const [i, member] of [cy, ana, ben].entries()) {
+    member.write({ [i > 0 ? "port.md" : "idea.md"]: `Zorblatt has port 700${i}\n` });
+    await member.tmem.sync();
+  }
+  ben.write({ "ben.md": "Call Zorblatt\n" });
+  await ben.tmem.commit({ message: "On Zorblatt" });
+  ben.write({ "ben.md": "Call Zorblatt today\n" });
+  return { ...scene, purged: "Zorblatt" };
+}
+
+const purgeBy = ({ tmem }) => tmem.redactText("Zorblatt", { reason: "Asked", purge: true });
+
+/** These have several hundred writes each. */
+export const PURGE_SCENES = {
+  async purge() {
+    const scene = await mentioning();
+    return { ...scene, command: () => purgeBy(scene.ben) };
+  },
+
+  async "sync that follows a purge"() {
+    const scene = await mentioning();
+    await purgeBy(scene.ana);
+    return { ...scene, command: () => scene.ben.tmem.sync({ acceptRewrite: true }) };
+  },
+};
+
 export const SCENES = {
   async clone() {
     const scene = await team();

@@ -128,7 +128,7 @@ export function mount(disk, hooks = {}) {
     },
     unlinkSync: (path) => remove("unlink", path, file),
     rmdirSync: (path) => remove("rmdir", path, emptyFolder),
-    rmSync: (path) => remove("rm", path, () => {}),
+    rmSync: (path, { force } = {}) => (force && !fs.existsSync(path) ? undefined : remove("rm", path, () => {})),
   };
   return fs;
 }

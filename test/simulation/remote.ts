@@ -34,7 +34,7 @@ export function bareRemote(disk) {
 }
 
 /** The text of every object in a git directory, loose or reached by a ref, without the zeros of UTF-16. */
-export function allObjects(disk, gitdir, seen = new Set()) {
+export function allObjects(disk, gitdir, seen = new Set(), { onlyReached = false } = {}) {
   const fs = mount(disk);
   const { objects, refs } = new Store(fs, gitdir);
   const texts = [];
@@ -61,7 +61,7 @@ export function allObjects(disk, gitdir, seen = new Set()) {
     }
   };
   for (const name of refs.list("refs")) visit(refs.read(name), objects.typeOf(refs.read(name)));
-  for (const [start, folder] of disk.find(`${gitdir}/objects`).items) {
+  for (const [start, folder] of onlyReached ? [] : disk.find(`${gitdir}/objects`).items) {
     for (const [rest, { bytes }] of folder.items) if (rest.length === 38) keep(start + rest, () => inflateSync(bytes));
   }
   return texts;

@@ -22,7 +22,7 @@ const turn = (weight, ...steps) => ({
   arbitrary: fc.tuple(fc.nat(4), ...steps).map(([who, ...rest]) => rest.map((one) => ({ ...one, who }))),
 });
 
-const turns = fc.oneof(
+const turns = [
   turn(10, step("edit", edit), step("sync")),
   turn(3, step("edit", edit)),
   turn(1, step("delete", { path }), step("sync")),
@@ -35,14 +35,22 @@ const turns = fc.oneof(
   turn(1, step("share-mode", { mode: fc.constantFrom("direct", "propose") })),
   turn(1, step("crash", { ...edit, fault: fc.constantFrom(...FAULTS), at: fc.nat(150), inUpdate: fc.boolean() })),
   turn(1, step("offline")),
-);
+];
 
 /** The last two members start as proposers. */
-export const reviewScripts = fc
-  .tuple(fc.integer({ min: 3, max: 5 }), fc.array(turns, { maxLength: 24, size: "max" }))
-  .map(([members, rest]) => ({
-    members,
-    strategy: "text",
-    skews: [0, 0, 0, 0, 0],
-    steps: [...[1, 2].map((last) => ({ do: "share-mode", who: members - last, mode: "propose" })), ...rest.flat()],
-  }));
+const scriptsOf = (...kinds) =>
+  fc
+    .tuple(fc.integer({ min: 3, max: 5 }), fc.array(fc.oneof(...kinds), { maxLength: 24, size: "max" }))
+    .map(([members, rest]) => ({
+      members,
+      strategy: "text",
+      skews: [0, 0, 0, 0, 0],
+      steps: [...[1, 2].map((last) => ({ do: "share-mode", who: members - last, mode: "propose" })), ...rest.flat()],
+    }));
+
+export const reviewScripts = scriptsOf(...turns);
+
+const mention = step("mention", { path: fc.option(path, { freq: 4 }), line: fc.nat(1), commits: fc.boolean() });
+const purge = step("purge", { isTrusted: fc.boolean(), killAt: fc.option(fc.nat(400), { freq: 2 }) });
+
+export const purgeScripts = scriptsOf(...turns, turn(10, mention, step("sync")), turn(5, mention), turn(6, purge));

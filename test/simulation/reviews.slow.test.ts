@@ -1,7 +1,9 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { bundled } from "./bundled.js";
 
-const { search, describeFailure, reviewScripts, PROPOSAL_HOOKS } = await bundled(new URL("search.ts", import.meta.url));
+const { search, describeFailure, reviewScripts, purgeScripts, PROPOSAL_HOOKS, TextEraser } = await bundled(
+  new URL("search.ts", import.meta.url),
+);
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -17,4 +19,15 @@ test("it catches a proposal that is taken to have deleted what another one broug
   );
   const failure = await search(1, 60, { kind: reviewScripts, shrinkSeconds: 0 });
   expect(failure?.error.message).toMatch("Edits are lost");
+});
+
+test("the promises hold in 40 schedules with purges, and no store keeps the text", { timeout: 600_000 }, async () => {
+  const failure = await search(1, 40, { kind: purgeScripts });
+  expect(failure && describeFailure(failure)).toBeNull();
+});
+
+test("it catches a purge that leaves the names alone", async () => {
+  vi.spyOn(TextEraser.prototype, "renames").mockReturnValue(new Map());
+  const failure = await search(1, 40, { kind: purgeScripts, shrinkSeconds: 0 });
+  expect(failure?.error.message).toMatch("was purged");
 });

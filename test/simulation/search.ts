@@ -6,11 +6,12 @@ export { WorkspaceContext } from "../../src/engine/context.js";
 export { KeptNotes } from "../../src/engine/privacy/kept-notes.js";
 export { Privacy } from "../../src/engine/privacy/privacy.js";
 export { PROPOSAL_HOOKS } from "../../src/features/proposals/hooks.js";
+export { TextEraser } from "../../src/features/redaction/purge/text-eraser.js";
 export { DiskNames } from "../../src/folder/names.js";
 export { Replacer } from "../../src/folder/replace.js";
 export { Originals } from "../../src/guards/descent.js";
 export { Draft } from "../../src/merge/draft.js";
-export { reviewScripts } from "./review-script.js";
+export { purgeScripts, reviewScripts } from "./review-script.js";
 export { simulate };
 
 /** Each number names one schedule. */

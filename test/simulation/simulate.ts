@@ -7,6 +7,7 @@ import { HAZARDS } from "./hazards.js";
 import { Machine } from "./machine.js";
 import { dropHomeText, HOME_LINE, markedEdits, mendHeaders, PERSONAL_STEPS, unmark } from "./personal.js";
 import { endReviews, PROPOSAL_STEPS } from "./proposals.js";
+import { acceptingPurges, expectPurged, followPurges, PURGE_STEPS } from "./purges.js";
 import { allObjects, bareRemote } from "./remote.js";
 import { fold, inTeamsSpelling, NAMESAKES, renamingNothing, SPELLING_STEPS } from "./spellings.js";
 import {
@@ -21,11 +22,11 @@ import {
   WITHDRAWN,
 } from "./steps.js";
 
-const ACTIONS = { ...STEPS, ...HAZARDS, ...PERSONAL_STEPS, ...SPELLING_STEPS, ...PROPOSAL_STEPS };
+const ACTIONS = { ...STEPS, ...HAZARDS, ...PERSONAL_STEPS, ...SPELLING_STEPS, ...PROPOSAL_STEPS, ...PURGE_STEPS };
 const isEntry = (path) => !path.startsWith(".tmem-meta/");
 /** Every line that anyone in a script writes. Anything else is a marker, a torn write or tmem's own. */
 const WRITTEN_LINE = new RegExp(
-  `^(- [A-Za-z -]+(${Object.values(WORDS).join("|")}) is 9\\d{5}|- Log entry 9\\d{5}|- The token is ${OWN_SECRET}|---|type: user)$`,
+  `^(- (?:\\[redacted\\]|[A-Za-z -]+)(${Object.values(WORDS).join("|")}) is 9\\d{5}|- Log entry 9\\d{5}|- The token is ${OWN_SECRET}|---|type: user)$`,
 );
 const tellsOf = (text, word) => text.toLowerCase().includes(word);
 
@@ -232,13 +233,15 @@ export async function simulate(script) {
   const { members, accounts } = team;
   for (const step of script.steps) {
     const member = members[step.who % members.length];
-    const action = () => team.keepingHome(member, () => ACTIONS[step.do](team, member, step));
+    const action = () =>
+      team.keepingHome(member, () => acceptingPurges(team, member, () => ACTIONS[step.do](team, member, step)));
     await (script.disks ? renamingNothing(member, step, action) : action());
     team.expectCleanFolder(member);
   }
 
   // Entries that are rejected or in dispute must not keep the team from settling.
   for (const member of members) member.offline = false;
+  await followPurges(team);
   await endReviews(team);
   await team.settle();
   if (script.steps.some((step) => step.do === "secret")) {
@@ -257,4 +260,5 @@ export async function simulate(script) {
   await team.expectAlike();
   for (const member of members) team.expectCleanFolder(member);
   for (const member of [null, ...members]) team.expectNoLeak(member);
+  expectPurged(team);
 }

@@ -9,6 +9,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "../support/servers.js";
 import { crowd } from "./crowd.js";
+import { signedPurge } from "./purge.js";
 
 /** Gitea does not run as root. */
 const USER = process.getuid?.() === 0 ? { name: "nobody", uid: 65534, gid: 65534 } : { name: userInfo().username };
@@ -82,11 +83,12 @@ export async function run(context) {
       body: JSON.stringify({ name: "memory", private: true }),
     });
     if (!created.ok) throw new Error(`Gitea did not create the repository: ${await created.text()}`);
-    const summary = await crowd(context, {
+    const host = {
       url: `${origin}/team/memory.git`,
       gitdir: join(root, "repositories/team/memory.git"),
       env: { TMEM_TOKEN: `team:${token}`, no_proxy: "127.0.0.1" },
-    });
+    };
+    const summary = `${await crowd(context, host)} ${await signedPurge(context, host)}`;
     return `Gitea ${/\d+\.\d+\.\d+/.exec(gitea("--version"))?.[0]}: ${summary}`;
   } finally {
     server.kill();

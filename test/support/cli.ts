@@ -24,6 +24,7 @@ function schemaFor([command, argument, flag], code) {
   if (code > 1) return "error";
   if (command === "holds" && flag) return "report";
   if (command === "proposals" && flag === "--decline") return "report";
+  if (command === "redact") return argument === "--text" ? "redact" : "report";
   if (command === "show") return argument.includes(":") ? "show" : "log";
   if (command === "context" && /^--(max-tokens|query)/.test(argument)) return "briefing";
   if (command === "add") return "memory-store";

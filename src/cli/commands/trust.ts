@@ -3,6 +3,7 @@ import type { TrustList, Verification } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import { command, switchFlag, textFlag } from "../command.js";
 import { readInput } from "../input.js";
+import { formatErasure } from "../print/erasure.js";
 import { inline, type Style } from "../terminal.js";
 
 const USAGES = new Map([
@@ -85,20 +86,46 @@ const verify = command({
 });
 
 const redact = command({
-  usage: "redact <path>",
+  usage: "redact [path]",
   group: "safety",
-  describe: "Remove an entry from every folder, and stop showing its history",
+  describe: "Remove an entry or a text from every folder, and with --purge from history",
   positionals: { path: "The entry" },
   flags: {
+    text: textFlag("Instead of an entry: replace this with [redacted], in any letter case"),
     reason: textFlag("Why, for the ledger. Quote nothing"),
+    purge: switchFlag("Rewrite the team's history without it, and push that. This cannot be undone"),
+    "dry-run": switchFlag("With --text: list each place, and change nothing"),
     lift: switchFlag("Free a redacted path for a new entry"),
   },
-  examples: [['redact customers.md --reason "Holds personal data"', "Take it back from the whole team"]],
-  epilogue: "Git history still holds the text. docs/trust.md says how to purge it.",
-  async run({ path, reason = "", lift }, cli) {
+  examples: [
+    ['redact customers.md --reason "Holds personal data"', "Take it back from the whole team"],
+    ['redact --text "Jane Doe" --dry-run', "Where does her name stand?"],
+    ['redact --text "Jane Doe" --reason "She asked us to" --purge', "Erase it, history included"],
+  ],
+  async run({ path, text, reason = "", lift, purge, "dry-run": dryRun }, cli) {
+    if ((path === undefined) === (text === undefined))
+      throw badUsage(
+        "Name an entry or a text, and not both.",
+        'Use: tmem redact <path>, or tmem redact --text "<text>"',
+      );
+    if (lift && (purge || path === undefined))
+      throw badUsage("--lift takes only a path.", "Use: tmem redact <path> --lift");
+    if (dryRun && path !== undefined)
+      throw badUsage("--dry-run goes with --text.", "To see an entry's versions: tmem log <path>");
     const workspace = await cli.workspace();
+    if (path === undefined) {
+      const result = await workspace.redactText(text ?? "", { reason, purge, dryRun });
+      cli.print(result, () => (cli.args.quiet && !dryRun ? [] : formatErasure(result, cli.style)));
+      cli.warn(result.warnings);
+      return 0;
+    }
     const entry = cli.entryPath(workspace, path);
-    return cli.report(await (lift ? workspace.liftRedaction(entry) : workspace.redact(entry, { reason })), "commit");
+    if (lift) return cli.report(await workspace.liftRedaction(entry), "commit");
+    const report = await workspace.redact(entry, { reason, purge });
+    if (!purge) return cli.report(report, "commit");
+    cli.done(report, `Purged ${entry} from the memory and its history.`);
+    cli.warn(report.warnings);
+    return 0;
   },
 });
 

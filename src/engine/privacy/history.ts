@@ -101,6 +101,19 @@ export class HomeHistory {
     this.replace(this.versions.map((version) => (version.path === from ? { ...version, path } : version)));
   }
 
+  /** Changes the texts of some versions in place. `edit` returns the same buffer for one that stays. */
+  amend(edit: (bytes: Buffer, version: HomeVersion) => Buffer): void {
+    const amended = this.versions.map((version) => {
+      const bytes = this.read(version);
+      const next = bytes && edit(bytes, version);
+      if (!next || next === bytes) return version;
+      const blob = hashObject("blob", next);
+      this.staged.set(blob, next);
+      return { ...version, blob, size: next.length };
+    });
+    if (amended.some((version, i) => version !== this.versions[i])) this.replace(amended);
+  }
+
   erase(picks: (version: HomeVersion) => boolean): void {
     this.replace(this.versions.filter((version) => !picks(version)));
   }

@@ -12,11 +12,13 @@ import type { MergeOptions } from "../../engine/sync.js";
 import { saveAndUpdate } from "../../engine/update-folder.js";
 import { maskSecrets } from "../../guards/guards.js";
 import { putDecision } from "../../metadata/decisions.js";
+import { PURGES } from "../../metadata/purges.js";
 import { identityField } from "../../model/commit.js";
 import type { Tree } from "../../model/tree.js";
 import { filesOf, isWithin } from "../../model/tree-diff.js";
 import { trackedTip } from "../../remote/mirror.js";
 import { indexesAmong, removeIndexLines } from "../redaction/index-lines.js";
+import { outdatedBy } from "../redaction/purge/history.js";
 import { checkBranch } from "./branches.js";
 import { type Contents, contentsOf, linesOf, type ProposedChange } from "./contents.js";
 import { isShownWhole, stageExcerpt } from "./excerpt.js";
@@ -60,6 +62,8 @@ async function review(
     const contents = contentsOf(session, branch, commitOf(session, branch, at), [session.head]);
     if (!contents) throw unfit(branch, "shares no history with this memory");
     const { head } = session;
+    if (session.tip().item(PURGES) && outdatedBy(session.store.graph, head)(contents.tip))
+      throw unfit(branch, "is built on history that has been purged");
     await decide(session, contents, at);
     if (options.at === undefined) warnOfUnread(session, contents);
     if (session.head !== head) refuseUntrustedHead(session, "decide on a proposal");

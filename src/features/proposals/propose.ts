@@ -178,9 +178,10 @@ function stageOnTop({ objects, context }: Session, under: ObjectId, current: Obj
     notes: [],
     confirmed: [],
   });
+  const { tree, time } = objects.commit(under);
   return objects.stage(
     "commit",
-    formatCommit({ ...objects.commit(under), parents: [under, current], author: context.author, message }),
+    formatCommit({ tree, time, parents: [under, current], author: context.author, message }),
   );
 }
 

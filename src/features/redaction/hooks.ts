@@ -1,18 +1,19 @@
 // What a sync does about redacted entries.
 
 import { ifPossible } from "../../core/errors.js";
-import { readIfPresent, readStored, removeIfPresent } from "../../core/files.js";
-import * as valid from "../../core/validators.generated.js";
+import { readIfPresent } from "../../core/files.js";
 import type { EngineHooks } from "../../engine/hooks.js";
 import { rejectLocal } from "../../engine/local-edits.js";
 import type { Session } from "../../engine/session.js";
+import { Store } from "../../git/store.js";
 import { REDACTED } from "../../guards/guards.js";
 import { putTombstone, Redactions, TOMBSTONES } from "../../metadata/tombstones.js";
-import { hashObject, type ObjectId } from "../../model/objects.js";
+import type { ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, type NamedBlob, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import { removeIndexLines } from "./index-lines.js";
+import { awaitsPurge } from "./purge/notice.js";
 import { withholdRedacted } from "./unpushed.js";
 
 /** One side of a merge, and the redactions that its author had heard of. */
@@ -114,16 +115,22 @@ function dropVectors(session: Session): void {
 
 /** A replaced file is kept for a day, for late writes. A redacted one goes at once, unless it has had one. */
 function dropRedactedAsides(session: Session): void {
-  const { guards, context, store, asides } = session;
-  if (guards.redactions.isEmpty) return;
+  const { redactions } = session.guards;
+  if (redactions.isEmpty) return;
   ifPossible(() => dropVectors(session));
-  for (const { name, path, blob } of readStored(context.fs, store.file("asides.json"), valid.Asides) ?? []) {
-    const bytes = guards.redactions.covers(path, blob) ? readIfPresent(context.fs, asides.file(name)) : null;
-    if (bytes && hashObject("blob", bytes) === blob) removeIfPresent(context.fs, asides.file(name));
-  }
+  session.asides.discard((path, blob) => redactions.covers(path, blob));
 }
 
 export const REDACTION_HOOKS: EngineHooks = {
+  awaitsPurge,
+  followPurge: async (session, options) => (await import("./purge/follow.js")).followPurge(session, options),
+  async onOpen(session) {
+    if (session.state.purges?.folder) await (await import("./purge/folder.js")).eraseFromFolder(session);
+  },
+  async afterExchange(context) {
+    if (new Store(context.fs, context.storeDir).readState()?.purges?.store)
+      await (await import("./purge/store.js")).dropErased(context);
+  },
   beforeMerge: sweepMerge,
   afterMerge: async (session, { tree }) => withholdRedacted(session, tree),
   onJoin: (_, tree) => new Redactions(tree).sweep(tree),

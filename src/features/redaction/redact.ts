@@ -49,8 +49,20 @@ function everyVersion({ objects, store, head }: Session, path: string): Set<Obje
   return versions;
 }
 
-/** Removes an entry for the whole team, and leaves a tombstone. Git's history keeps the text. */
-export async function redact(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
+/** The team never had it, and a tombstone would tell them its name. */
+async function forgetHomeNote(session: Session, path: string): Promise<Report> {
+  const rest = session.report.local.has(path) ? ` The file stays. To be rid of it, delete it and run this again.` : "";
+  session.report.warn(
+    "never-shared",
+    `${path} was never shared, and its past versions are now erased here.${rest}`,
+    path,
+  );
+  await saveAndUpdate(session);
+  session.asides.discard((file) => file === path);
+  return buildReport(session);
+}
+
+export function checkReason(reason: string): void {
   if (typeof reason !== "string" || reason.trim() === "" || reason.length > LONGEST_REASON) {
     throw badUsage(
       `A redaction needs a reason of up to ${LONGEST_REASON} characters.`,
@@ -58,6 +70,11 @@ export async function redact(context: WorkspaceContext, target: string, reason: 
     );
   }
   refuseSecretMessage(reason);
+}
+
+/** Removes an entry for the whole team, and leaves a tombstone. Git's history keeps the text. */
+export async function redact(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
+  checkReason(reason);
   return withSession(context, {}, async (session) => {
     const { report } = session;
     const path = normalizePath(session, target);
@@ -68,6 +85,11 @@ export async function redact(context: WorkspaceContext, target: string, reason: 
     }
     await commitFolder(session);
     const versions = everyVersion(session, path);
+    const { keptNotes } = session;
+    // Only a person may destroy what has no other copy.
+    const wasAtHome = context.agent === null && keptNotes.history.of(path).length > 0;
+    if (wasAtHome) keptNotes.erase(path);
+    if (wasAtHome && versions.size === 0) return forgetHomeNote(session, path);
     if (versions.size === 0 || path.startsWith(".tmem-meta/")) throw noSuchEntry(session, path, " in the history");
 
     const tree = session.tip();
@@ -100,7 +122,7 @@ export async function redact(context: WorkspaceContext, target: string, reason: 
     }
     report.warn(
       "still-in-history",
-      "Git history still holds the text, wherever it has been shared. If it is a secret, rotate it. To purge it, see docs/trust.md.",
+      "Git history still holds the text, wherever it has been shared. If it is a secret, rotate it. To erase it there too, run this again with --purge.",
     );
     await saveAndUpdate(session);
     return buildReport(session);

@@ -1,9 +1,5 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import * as fs from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../../support/cli.js";
-import { codes, rejections, signingTeam } from "../../support/signing.js";
+import { codes, rejections } from "../../support/signing.js";
 import { readFiles, states, team } from "../../support/team.js";
 
 const TEXT = "# Customer\n\nZebediah lives at 12 Quince Lane.\nHe pays late.\n";
@@ -130,41 +126,12 @@ test("a tombstone survives a rewrite that lacks it", async () => {
   expect(await plain.files()).not.toHaveProperty(["customer.md"]);
 });
 
-const hasFilterRepo = spawnSync("git", ["filter-repo", "--version"]).status === 0;
-
-test.skipIf(!hasFilterRepo && !process.env.CI)(
-  "the documented purge works, and old clones do not push the text back",
-  async () => {
-    const { ana, ben, member, person, remote, keyOf } = await signingTeam({ "draft.md": TEXT, "keep.md": "Keep\n" });
-    await ana.share({ "draft.md": null, "customer.md": TEXT });
-    await ben.sync();
-    const stale = await member("Stale", { signs: false });
-    await ana.share({ "customer.md": TEXT.replace("12", "13") });
-    await ben.share({ "customer.md": TEXT.replace("12", "14") });
-    await ana.sync();
-    ben.write({ "customer.md": `${TEXT}Unshared.\n`, "ben.md": "Ben\n" });
-    await ben.commit();
-    await ana.cli.ok("redact", "customer.md", "--reason", "Personal data");
-    await ana.sync();
-
-    const [, script] = /```sh\n(git clone[^`]*filter-repo[^`]*)```/.exec(
-      fs.readFileSync(join(ROOT, "docs/trust.md"), "utf8"),
-    );
-    const admin = person("Purger");
-    execFileSync("sh", ["-ec", script.replaceAll("<remote>", remote)], {
-      cwd: admin.dir,
-      env: admin.env,
-      stdio: "pipe",
-    });
-
-    await expect(ben.sync()).rejects.toMatchObject({ code: "remote-rewritten" });
-    await ana.sync({ acceptRewrite: true });
-    await ana.trust().require();
-    await ana.sync();
-    for (const one of [ben, stale, ana]) await one.sync({ acceptRewrite: true });
-    expect(ben.read("customer.md")).toContain("Unshared");
-    const fresh = await member("Fresh", { expectSigner: keyOf("Ana").fingerprint });
-    for (const one of [ana, stale, fresh]) expect(one.files()).toEqual({ "ben.md": "Ben\n", "keep.md": "Keep\n" });
-    expect(admin.git("--git-dir", remote, "log", "--all", "-p", "-m")).not.toContain("Zebediah");
-  },
-);
+test("a note that was never shared is erased from the home history, and the team hears nothing of it", async () => {
+  const { ana, fs, plain } = await team({ "keep.md": "Keep\n" });
+  await ana.share({ "diary.md": "---\ntype: user\n---\nZebediah annoys me.\n" });
+  await ana.share({ "diary.md": null });
+  const tip = await plain.tip();
+  expect(codes(await ana.redact("diary.md", { reason: "Private" }))).toEqual(["never-shared"]);
+  await ana.sync();
+  expect([await plain.tip(), JSON.stringify(readFiles(fs, "/ana/.tmem")).includes("Zebediah")]).toEqual([tip, false]);
+});

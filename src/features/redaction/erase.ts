@@ -1,0 +1,249 @@
+// `redact --text`, and `--purge`.
+import { badUsage, isRemoteFailure, TmemError } from "../../core/errors.js";
+import type { Erasure, Report, TextPlace } from "../../core/types.generated.js";
+import type { WorkspaceContext } from "../../engine/context.js";
+import { type Reader, withReader } from "../../engine/reader.js";
+import { branchOf, proposalPrefixOf } from "../../engine/relation.js";
+import { reportUnshared } from "../../engine/report.js";
+import { ReportBuilder } from "../../engine/report-builder.js";
+import { normalizePath } from "../../engine/revisions.js";
+import { unpushedCommits } from "../../engine/rewrite/unpushed.js";
+import { type Session, withSession } from "../../engine/session.js";
+import { refuseUntrustedHead } from "../../engine/signing/sign.js";
+import { verifierOf } from "../../engine/signing/verifier.js";
+import { planStatus } from "../../engine/status.js";
+import { fetch, pull, sync } from "../../engine/sync.js";
+import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
+import { attributionOf } from "../../git/ledger/history.js";
+import { readManifest } from "../../metadata/manifest.js";
+import { PURGES } from "../../metadata/purges.js";
+import { digestOf, PLACEHOLDER } from "../../model/sought-text.js";
+import { mirrored } from "../../remote/mirror.js";
+import { refuseClashes } from "./purge/clashes.js";
+import { eraseFromFolder } from "./purge/folder.js";
+import { eraseFromOwn, privateTips } from "./purge/follow.js";
+import { warnOfHomeText } from "./purge/home.js";
+import { isBroughtBy, placesIn, placesNow } from "./purge/places.js";
+import { erasing, purge } from "./purge/purge.js";
+import { TextEraser } from "./purge/text-eraser.js";
+import { checkReason, redact } from "./redact.js";
+
+export interface EraseOptions {
+  /** Why, for the ledger. Only a dry run needs none. */
+  reason?: string;
+  /** Only lists the places. */
+  dryRun?: boolean;
+  /** Also rewrites the team's history, and pushes that. */
+  purge?: boolean;
+}
+
+const [SHORTEST, LONGEST] = [4, 10_000];
+const PAST: TextPlace["kind"][] = ["history", "message", "proposal"];
+
+function checkText(text: string): void {
+  const { length } =
+    typeof text === "string"
+      ? [
+          ...text
+            .normalize()
+            .replace(/(?:\s|%20)+/g, " ")
+            .trim(),
+        ]
+      : [];
+  if (length < SHORTEST)
+    throw badUsage(`A text of under ${SHORTEST} characters would be found in too many words.`, "Give more of it.");
+  if (length > LONGEST)
+    throw badUsage(
+      `A text has at most ${LONGEST.toLocaleString("en-US")} characters.`,
+      "Erase it in parts, or the whole entry: tmem redact <path> --purge",
+    );
+  if (text.toLowerCase().includes(PLACEHOLDER))
+    throw badUsage(`${PLACEHOLDER} stands for what has been erased already.`, "Give the text before it, or after it.");
+}
+
+/** A purge cannot be taken back, and no reviewer would see it first. */
+function refuseUnfitPurger(context: WorkspaceContext): Promise<void> {
+  if (context.agent !== null)
+    throw new TmemError("forbidden", "Only a person can purge.", { hint: "Ask your user to run this command." });
+  return withReader(context, (reader) => {
+    const mode = reader.settings["share.mode"] ?? readManifest(reader.tip()).policy.shareMode ?? "direct";
+    if (mode === "direct") return;
+    throw new TmemError("forbidden", "This workspace proposes its changes, and a purge cannot be proposed.", {
+      hint: "Ask a reviewer to run it.",
+    });
+  });
+}
+
+function allPlaces(session: Session, eraser: TextEraser): TextPlace[] {
+  const { store, saved, fetched } = session;
+  const team = [saved.head, ...(fetched ? [fetched] : [])];
+  const commits = store.graph.compare([], [...team, ...privateTips(session).values()]).right;
+  const proposed = [...mirrored(store.refs, proposalPrefixOf(session))];
+  const forkOf = store.graph.forks(
+    team,
+    proposed.map(([, tip]) => tip),
+  );
+  const names = new Set(
+    commits.map(attributionOf).flatMap(({ author, agent }) => [author.name, author.email, agent ?? ""]),
+  );
+  if ([...names].some((name) => eraser.text(name) !== name))
+    session.report.warn(
+      "still-an-author",
+      "An author's or an agent's name holds the text, and the ledger keeps those.",
+    );
+  return [
+    ...placesNow(session, eraser),
+    ...proposed.flatMap(([branch, tip]) => [...placesIn(session, eraser, forkOf(tip).right, branch)]),
+    ...placesIn(session, eraser, commits),
+  ];
+}
+
+/** A name is often spelt with dashes in a file's name, which is another text. */
+function warnOfOtherSpellings(session: Session, text: string, salt: string): void {
+  for (const separator of /\S\s+\S/.test(text) ? ["-", "_"] : []) {
+    const other = new TextEraser(session.objects, digestOf(text.trim().replace(/\s+/g, separator), salt));
+    if (placesNow(session, other).length > 0)
+      session.report.warn(
+        "other-spelling",
+        `The memory also has the text with "${separator}" for its spaces. To erase that, run this again so.`,
+      );
+  }
+}
+
+/** One commit on the head. Unpushed commits that brought the text are made again, so that they never publish it. */
+async function replaceInPresent(session: Session, eraser: TextEraser, message: string): Promise<void> {
+  await commitFolder(session);
+  await session.save();
+  refuseClashes(session, eraser, session.tip());
+  refuseUntrustedHead(session, "redact a text", session.stageCommit(session.tip(), { op: "redact", message }));
+  const unpushed = unpushedCommits(session);
+  await eraseFromOwn(session, [eraser], isBroughtBy(session, eraser, unpushed) ? unpushed : [], new Map());
+  session.commit(eraser.tree(session.tip()), { op: "redact", message });
+  await session.save();
+  await eraseFromFolder(session);
+  await commitFolder(session);
+  await saveAndUpdate(session);
+  if (session.settings.remote) reportUnshared(session);
+}
+
+function outOfReach(reader: Reader): Report["warnings"] {
+  const { base, head } = reader;
+  if (!reader.tip().item(PURGES)) return [];
+  const branch = branchOf(reader);
+  const signer = verifierOf(reader).requires(head) && verifierOf(reader).policies.signerOf(base ?? head);
+  const shared = [
+    {
+      code: "still-on-host",
+      message:
+        "The host keeps the old commits, unreachable, until it prunes them. On a server of your own run git gc --prune=now. Otherwise ask its support, and close pull requests that show them.",
+    },
+    {
+      code: "still-in-clones",
+      message: `A clone of the code that has fetched ${branch} keeps them too. In each: git fetch --prune && git reflog expire --expire-unreachable=now --all && git gc --prune=now`,
+    },
+    {
+      code: "teammates-follow",
+      message: signer
+        ? `Each teammate's next sync cleans their copy. Older signatures are gone, so a job with --expect-signer should name ${signer}.`
+        : "Each teammate's copy is cleaned when they run: tmem sync --accept-rewrite",
+    },
+  ];
+  const home = {
+    code: "still-at-home",
+    message:
+      "Notes at home are never changed, here or elsewhere. Their owners edit them, then run: tmem gc --erase <path>",
+  };
+  return base ? [...shared, home] : [home];
+}
+
+/** Brings in what teammates have pushed, since that may hold the text too. Only a purge cannot do without. */
+async function catchUp(context: WorkspaceContext, options: EraseOptions): Promise<Report["warnings"]> {
+  const isShared = await withReader(context, ({ base }) => base !== null);
+  if (!context.readSettings().remote && !(options.purge && isShared && !options.dryRun)) return [];
+  try {
+    await (options.dryRun ? fetch(context, {}) : pull(context, {}));
+    return [];
+  } catch (error) {
+    if (!(error instanceof TmemError && isRemoteFailure(error.code)) || (options.purge && !options.dryRun)) throw error;
+    return [{ code: error.code, message: `This is as of the last fetch. ${error.message} ${error.hint}` }];
+  }
+}
+
+export async function eraseText(context: WorkspaceContext, text: string, options: EraseOptions): Promise<Erasure> {
+  const { dryRun, reason = "" } = options;
+  checkText(text);
+  if (!dryRun) checkReason(reason);
+  if (options.purge && !dryRun) await refuseUnfitPurger(context);
+  const digest = digestOf(text, context.randomId());
+  const survey = new ReportBuilder();
+  const offline = await catchUp(context, options);
+  const { places, why } = await withSession(context, { dryRun: true, report: survey }, async (session) => {
+    await planStatus(session);
+    survey.warnings.clear();
+    const eraser = new TextEraser(session.objects, digest);
+    refuseClashes(session, eraser, session.tip());
+    warnOfOtherSpellings(session, text, digest.salt);
+    const found = allPlaces(session, eraser);
+    for (const { kind, path = "" } of dryRun ? [] : found) if (kind === "home") warnOfHomeText(session, path);
+    return { places: found, why: eraser.text(reason) };
+  });
+  const warnings: Report["warnings"] = [...offline, ...survey.warnings.values()].map(({ code, message, path }) => ({
+    code,
+    message,
+    ...(path && { path }),
+  }));
+  const isPresent = places.some(({ kind }) => kind !== "home" && !PAST.includes(kind));
+  if (dryRun) return { places, outcome: "listed", attention: false, warnings };
+
+  const report = new ReportBuilder();
+  let outcome: Erasure["outcome"] = "unchanged";
+  let result: Report | undefined;
+  if (options.purge) {
+    const before = await withReader(context, (reader) => reader.tip().item(PURGES)?.id);
+    const message = `Purge a text from history\n\n${why}`;
+    result = await purge(context, { target: { text: digest }, message, isOnDisk: isPresent, report });
+    await withReader(context, (reader) => {
+      if (reader.tip().item(PURGES)?.id !== before || places.some(({ branch }) => branch)) outcome = "purged";
+      warnings.push(...outOfReach(reader));
+    });
+  } else {
+    result = await erasing(context, report, async (session) => {
+      const eraser = new TextEraser(session.objects, digest);
+      if (!isPresent && !isBroughtBy(session, eraser, unpushedCommits(session))) return;
+      await replaceInPresent(session, eraser, `Redact a text\n\n${why}`);
+      outcome = "replaced";
+    });
+    const remains = await withReader(context, ({ objects }) =>
+      places.some(({ commit }) => commit && objects.has(commit)),
+    );
+    if (remains)
+      warnings.push({
+        code: "still-in-history",
+        message:
+          "History or a proposal still holds the text. If it is a secret, rotate it. To erase it there too, run this again with --purge.",
+      });
+  }
+  const told = new Set(warnings.map(({ message }) => message));
+  const more = result.warnings.filter(({ message }) => !told.has(message));
+  return { places, outcome, head: result.head, attention: result.attention, warnings: [...more, ...warnings] };
+}
+
+/** Redacts an entry unless that has been done, shares its tombstone, and takes it out of history. */
+export async function purgeEntry(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
+  checkReason(reason);
+  await refuseUnfitPurger(context);
+  const report = new ReportBuilder();
+  await catchUp(context, { purge: true });
+  const [path, isRedacted] = await withSession(context, { dryRun: true }, (session) => {
+    const spelt = normalizePath(session, target);
+    return [spelt, session.guards.redactions.covers(spelt)] as const;
+  });
+  const redaction = isRedacted ? undefined : await redact(context, target, reason);
+  if (redaction?.warnings.some(({ code }) => code === "never-shared")) return redaction;
+  const redacted = redaction?.warnings ?? [];
+  // Teammates learn from the tombstone which versions to drop.
+  if (await withReader(context, ({ base }) => base !== null)) await sync(context, {});
+  const result = await purge(context, { target: { path }, message: `Purge ${path} from history\n\n${reason}`, report });
+  const warnings = [...redacted.filter(({ code }) => code !== "still-in-history"), ...result.warnings];
+  return { ...result, warnings: [...warnings, ...(await withReader(context, outOfReach))] };
+}
