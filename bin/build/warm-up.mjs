@@ -13,6 +13,11 @@ try {
   for (const [i, name] of ["ana", "ben", "ana", "ben"].entries()) {
     writeFileSync(join(name, `${name}.md`), `- Note ${i} is by ${name}.\n`, { flag: "a" });
     for (const command of ["status", "sync", "log"]) await main(["-C", name, command]);
+    for (const reader of [
+      ["recall", "note"],
+      ["context", "--query", "note"],
+    ])
+      await main(["-C", name, ...reader]);
   }
   saveCache();
 } finally {

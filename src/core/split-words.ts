@@ -1,4 +1,6 @@
 const ASCII = /^[\t-~]*$/;
+/** Dashes, arrows and emoji only divide words, so a text with no other signs takes the quick way. */
+const OTHER_SCRIPT = /[^\t-~\p{P}\p{S}\p{Z}\p{Variation_Selector}]/u;
 // The segmenter takes time in the square of a text's length, so it gets one bounded run of letters at a time.
 const RUN = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]{0,199}/gu;
 
@@ -6,7 +8,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a text in any script, in lower case and without accents. All punctuation divides words. */
 export function splitWords(text: string): string[] {
-  if (ASCII.test(text)) return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  if (ASCII.test(text) || !OTHER_SCRIPT.test(text)) return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   return (text.normalize("NFKC").toLowerCase().match(RUN) ?? []).flatMap((run) => {
     if (ASCII.test(run)) return run;
     segmenter ??= new Intl.Segmenter("en", { granularity: "word" });

@@ -14,6 +14,7 @@ export function renamesAmong(
   changes: Change[],
   removed = removedIn(changes),
 ): Map<string, string> {
+  if (removed.length === 0) return new Map();
   const isSmall = ({ blob }: NamedBlob): boolean => !guards.checkSize(objects.sizeOf(blob));
   return findRenames(removed.filter(isSmall), addedIn(changes).filter(isSmall), (blob) => objects.blob(blob));
 }

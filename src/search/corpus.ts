@@ -12,8 +12,15 @@ export interface Part {
 /** How well one note matches a query. */
 export interface Match {
   path: string;
-  /** By passage, from 0 to 1. A fact that has each word once gets about 0.9. */
-  relevance: number[];
+  version: string;
+  /** Of its best passage, from 0 to 1. A fact that has each word once gets about 0.9. */
+  relevance: number;
+  /** The place of that one among the note's passages. */
+  passage: number;
+  /** How many passages match at all. */
+  matching: number;
+  /** The relevance of each. */
+  byPassage(): number[];
   /** BM25 that is not divided by the query's weight, counted in words that only one note has. Small talk scores low. */
   strength: number;
 }
@@ -118,14 +125,27 @@ export class Corpus {
         const title = rows.sums[first] as number;
         const isFact = segment.notes[note * WORDS_PER_NOTE + 2] === 1;
         const ofNote = isFact ? 0 : (SHARES.note * whole + SHARES.title * title) / ideal.notes;
-        const relevance: number[] = [];
+        const weight = (isFact ? 1 : SHARES.passage) / ideal.passages;
+        const own = (row: number): number =>
+          (rows.sums[row] as number) * ((segment.rows[row] as number) & IS_SUMMARY ? weight / 2 : weight);
+        const relevanceAt = (row: number): number =>
+          own(row) > 0 || title > 0 ? Math.tanh(1.5 * (own(row) + ofNote)) : 0;
+        let [best, matching] = [first + 1, 0];
         for (let row = first + 1; row < end; row++) {
-          const own = (rows.sums[row] as number) / ideal.passages;
-          const share = isFact ? 1 : SHARES.passage * ((segment.rows[row] as number) & IS_SUMMARY ? 0.5 : 1);
-          relevance.push(own > 0 || title > 0 ? Math.tanh(1.5 * (share * own + ofNote)) : 0);
+          if (rows.sums[row] === 0) continue;
+          matching++;
+          if (own(row) > own(best)) best = row;
         }
-        const strength = isFact ? (rows.sums[first + 1] as number) / unit.passage : whole / unit.note;
-        if (relevance.length > 0) matches.push({ path: segment.pathAt(note), relevance, strength });
+        if (best === end) continue;
+        matches.push({
+          path: segment.pathAt(note),
+          version: segment.versionAt(note),
+          relevance: relevanceAt(best),
+          passage: best - first - 1,
+          matching: title > 0 ? end - first - 1 : matching,
+          byPassage: () => Array.from({ length: end - first - 1 }, (_, at) => relevanceAt(first + 1 + at)),
+          strength: isFact ? (rows.sums[best] as number) / unit.passage : whole / unit.note,
+        });
       }
     }
     return matches;

@@ -8,7 +8,7 @@ import { type Passage, splitPassages } from "./passages.js";
 /** What a note is found by. */
 export interface Searchable {
   /** All that it is called: its path, name, description, first heading and tags. A fact has none. */
-  title: string;
+  title(): string;
   passages: Passage[];
 }
 
@@ -46,7 +46,7 @@ export class ParsedNote {
 
 function ofFact({ text, line, tags, also }: Fact): Searchable {
   const wordings = also.map((other) => (typeof other.text === "string" ? other.text : ""));
-  return { title: "", passages: text === "" ? [] : [{ text, line, setting: [...tags, ...wordings].join(" ") }] };
+  return { title: () => "", passages: text === "" ? [] : [{ text, line, setting: [...tags, ...wordings].join(" ") }] };
 }
 
 /** The other fields that say something, such as a list of symptoms. */
@@ -64,9 +64,10 @@ function ofNote(note: ParsedNote): Searchable {
   const { path, text, parts } = note;
   // Two rules with no key between them are not a header.
   const hasHeader = parts.fields.some(({ key }) => key !== undefined);
-  const [description = "", ...names] = ["description", ...NAMES].map((key) => textOfField(parts, key) ?? "");
+  const description = textOfField(parts, "description") ?? "";
+  const names = (): string[] => NAMES.map((key) => textOfField(parts, key) ?? "");
   const { passages, title } = splitPassages(text, hasHeader ? headOf(text) : "");
-  const summary = description || (passages.length === 0 ? names.join(" ").trim() : "");
+  const summary = description || (passages.length === 0 ? names().join(" ").trim() : "");
   const all = [
     ...(summary ? [{ text: summary, line: 1, setting: "", isSummary: true }] : []),
     ...(hasHeader ? proseFields(note) : []),
@@ -77,7 +78,7 @@ function ofNote(note: ParsedNote): Searchable {
     passage.isSummary ??= INDEX_LINE.test(passage.text);
   }
   return {
-    title: [path.replace(/\.\w+$/, ""), ...names, description, title, ...tagsOf(parts)].join(" "),
+    title: () => [path.replace(/\.\w+$/, ""), ...names(), description, title, ...tagsOf(parts)].join(" "),
     passages: all,
   };
 }

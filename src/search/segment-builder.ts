@@ -56,7 +56,7 @@ export class SegmentBuilder {
     const { title, passages } = note.searchable;
     const first = this.rows.length;
     let length = 0;
-    this.addRow(title, 0);
+    this.addRow(title(), 0);
     for (const { text, setting, isSummary } of passages.slice(0, MOST_PASSAGES))
       length += this.addRow(`${text} ${setting}`, isSummary ? IS_SUMMARY : 0);
     this.notes.push(first, length, note.fact ? 1 : 0);

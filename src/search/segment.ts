@@ -21,7 +21,7 @@ export const SIGNATURE = [VERSION, ...Object.keys(CARD_FIELDS)].join(" ");
 export const IS_SUMMARY = 0x8000;
 export const LONGEST_ROW = 0x7fff;
 export const WORDS_PER_NOTE = 3;
-export const VERSION_LENGTH = 40;
+const VERSION_LENGTH = 40;
 
 /** Where it starts after the header, its size and its checksum. */
 export type Extent = [start: number, size: number, checksum: number];
@@ -80,6 +80,10 @@ export class Segment {
 
   pathAt(note: number): string {
     return (this.names[note] as string).slice(VERSION_LENGTH);
+  }
+
+  versionAt(note: number): string {
+    return (this.names[note] as string).slice(0, VERSION_LENGTH);
   }
 
   firstRow(note: number): number {

@@ -13,7 +13,7 @@ import { diffFiles, filesOf } from "../model/tree-diff.js";
 import type { CardField } from "./card.js";
 import type { Part } from "./corpus.js";
 import { ParsedNote } from "./parsed-note.js";
-import { Segment, UnusableSegment, VERSION_LENGTH } from "./segment.js";
+import { Segment, UnusableSegment } from "./segment.js";
 import { HEAVIEST, SegmentBuilder } from "./segment-builder.js";
 
 /** The notes to index. */
@@ -76,8 +76,8 @@ export class StoredIndex {
     if (isErased) {
       mask();
       for (const [{ segment }, live] of masked) {
-        const holdsErased = (name: string, note: number): boolean =>
-          live[note] === 0 && isErased(name.slice(VERSION_LENGTH), name.slice(0, VERSION_LENGTH));
+        const holdsErased = (_: string, note: number): boolean =>
+          live[note] === 0 && isErased(segment.pathAt(note), segment.versionAt(note));
         if (segment.names.some(holdsErased)) this.discard(segment.name);
       }
     }

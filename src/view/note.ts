@@ -81,7 +81,7 @@ export class Note {
   }
 
   field(name: CardField): unknown {
-    const stored = this.knownParse ? undefined : this.source.indexed(this, name);
+    const stored = this.source.indexed(this, name);
     return stored === undefined ? CARD_FIELDS[name](this.parsed) : stored;
   }
 }

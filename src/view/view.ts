@@ -14,7 +14,7 @@ import { readManifest } from "../metadata/manifest.js";
 import { whyRetired } from "../model/lifetime.js";
 import type { ObjectId, Version } from "../model/objects.js";
 import { filesOf } from "../model/tree-diff.js";
-import type { Corpus } from "../search/corpus.js";
+import type { Corpus, Match } from "../search/corpus.js";
 import { queryTerms } from "../search/terms.js";
 import type { ContradictionMarks } from "./marks.js";
 import { Note, type NoteSource, type Withheld } from "./note.js";
@@ -29,16 +29,8 @@ export interface ViewOptions extends SnapshotOptions {
   until?: number;
 }
 
-export interface Hit {
+export interface Hit extends Match {
   note: Note;
-  /** Of its best passage, from 0 to 1. */
-  relevance: number;
-  /** The place of that one in `note.passages`. */
-  passage: number;
-  /** The relevance of each. */
-  byPassage: number[];
-  /** See `Match`. */
-  strength: number;
 }
 
 const NONE: readonly string[] = [];
@@ -151,8 +143,9 @@ export class MemoryView {
     return this.records.length > 0 ? this.disputes.get(path) : NONE;
   }
 
-  get(path: string): Note | Withheld | undefined {
-    if (!this.known.has(path)) this.known.set(path, this.classify(path));
+  /** A caller that has its `version` from the index saves a walk of the tree. */
+  get(path: string, version?: ObjectId): Note | Withheld | undefined {
+    if (!this.known.has(path)) this.known.set(path, this.classify(path, version));
     return this.known.get(path);
   }
 
@@ -214,15 +207,9 @@ export class MemoryView {
   /** The same in no order. `all` adds the notes that have none of the words. */
   matches(query: string, { retired = false, all = false }: { retired?: boolean; all?: boolean } = {}): Hit[] {
     const hits: Hit[] = [];
-    for (const { path, relevance: byPassage, strength } of this.query((corpus) =>
-      corpus.match(queryTerms(query), all),
-    )) {
-      const note = this.note(path);
-      if (!note || (!retired && this.isRetired(note))) continue;
-      let passage = 0;
-      for (let at = 1; at < byPassage.length; at++)
-        if ((byPassage[at] as number) > (byPassage[passage] as number)) passage = at;
-      hits.push({ note, relevance: byPassage[passage] as number, passage, byPassage, strength });
+    for (const match of this.query((corpus) => corpus.match(queryTerms(query), all))) {
+      const note = this.get(match.path, match.version);
+      if (note instanceof Note && (retired || !this.isRetired(note))) hits.push(Object.assign(match, { note }));
     }
     return hits;
   }
@@ -251,14 +238,16 @@ export class MemoryView {
     return listed;
   }
 
-  private classify(path: string): Note | Withheld | undefined {
+  private classify(path: string, indexed?: ObjectId): Note | Withheld | undefined {
     this.requireAvailable();
     const { session } = this;
-    const [status, version, conflicts] = [this.snapshot.states.get(path), this.versionOf(path), this.conflictsAt(path)];
+    const status = this.snapshot.states.get(path);
+    const version = indexed ?? this.versionOf(path);
+    const conflicts = this.conflictsAt(path);
     const isOrdinary = !status || status.state === "behind" || status.state === "edited";
     const state = isOrdinary && conflicts.length > 0 ? "disputed" : (status?.state ?? "in-step");
-    const { refusal } = status ?? {};
-    const [conflict] = this.hosted ? conflicts : NONE;
+    const refusal = status?.refusal;
+    const conflict = this.hosted && conflicts[0];
     if (conflict) return { path, state, reason: `unresolved conflict ${conflict}`, cause: { conflict } };
     if (typeof refusal === "string") return { path, state, reason: refusal, cause: { barrier: refusal } };
     if (refusal) return { path, state, reason: session.guards.reasonFor(refusal), cause: { rejection: refusal } };

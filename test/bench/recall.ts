@@ -18,8 +18,7 @@ const ENGINES: Record<string, (notes: [string, string][]) => Search> = {
     return (query) =>
       corpus
         .match(queryTerms(query))
-        .map(({ path, relevance }) => ({ path, best: Math.max(...relevance) }))
-        .sort((a, b) => b.best - a.best)
+        .sort((a, b) => b.relevance - a.relevance)
         .slice(0, 10)
         .map(({ path }) => path);
   },

@@ -1,7 +1,7 @@
 import type { RecallRequest } from "../../core/types.generated.js";
 import { distanceBetween, type Embedded } from "../../model/fact/embedding.js";
 import type { Note } from "../../view/note.js";
-import type { MemoryView } from "../../view/view.js";
+import type { Hit, MemoryView } from "../../view/view.js";
 
 export interface Ranked {
   note: Note;
@@ -35,7 +35,7 @@ function bestFirst(a: Ranked, b: Ranked): number {
 
 /** From 0 to 1: how far a passage shares words with the task. A fact whose source the task names fits fully. */
 function fitTo(task: string, view: MemoryView): (note: Note, passage: number) => number {
-  const byNote = new Map(view.matches(task, { retired: true }).map(({ note, byPassage }) => [note, byPassage]));
+  const byNote = new Map(view.matches(task, { retired: true }).map(({ note, byPassage }) => [note, byPassage()]));
   const lower = task.toLowerCase();
   return (note, passage) => {
     const { source } = note.card;
@@ -70,26 +70,27 @@ export function rank(
 
   let candidates = 0;
   const hits = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
-  const bests = Float64Array.from(hits, ({ note, byPassage }) => {
-    let best = -1;
-    for (let passage = 0; passage < byPassage.length; passage++) {
-      const relevance = relevanceOf(note, passage, byPassage[passage] as number);
-      byPassage[passage] = relevance;
-      if (relevance >= 0) candidates++;
-      best = Math.max(best, relevance);
-    }
-    return best;
+  const passagesOf = ({ note, byPassage }: Hit): Ranked[] =>
+    byPassage()
+      .map((match, passage) => ({ note, passage, relevance: relevanceOf(note, passage, match), place: 0 }))
+      .filter(({ relevance }) => relevance >= 0);
+  // Unless something else sets a note's passages apart, the one that the words pick is the best.
+  const isByWords = !isOpen && !hasVector && !fitOf && min_relevance === 0;
+  const bests = hits.map((hit): number => {
+    const relevance = isByWords ? relevanceOf(hit.note, hit.passage, hit.relevance) : -1;
+    const others = isByWords ? [] : passagesOf(hit);
+    candidates += relevance < 0 ? others.length : hit.matching;
+    return others.reduce((best, other) => Math.max(best, other.relevance), relevance);
   });
-  // Only the passages of the best few notes become objects.
-  const least = Math.max(bests.toSorted().at(-max_results) ?? 0, 0);
-  const passagesOf = (note: Note, byPassage: number[]): Ranked[] =>
-    byPassage
-      .flatMap((relevance, passage) => (relevance < 0 ? [] : { note, passage, relevance, place: 0 }))
-      .sort(bestFirst)
-      .slice(0, least > 0 ? 1 : max_results)
-      .map((one, place) => ({ ...one, place }));
-  const shortlist = hits.flatMap(({ note, byPassage }, i) =>
-    (bests[i] as number) < least ? [] : passagesOf(note, byPassage),
-  );
+  const least = Math.max(Float64Array.from(bests).sort().at(-max_results) ?? 0, 0);
+  // With enough notes, no second passage can be among the results.
+  const shortlist = hits
+    .filter((_, i) => (bests[i] as number) >= least)
+    .flatMap((hit) =>
+      passagesOf(hit)
+        .sort(bestFirst)
+        .slice(0, least > 0 ? 1 : max_results)
+        .map((one, place) => ({ ...one, place })),
+    );
   return { best: shortlist.sort(bestFirst).slice(0, max_results), candidates };
 }

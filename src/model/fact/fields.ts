@@ -15,7 +15,12 @@ export function split(file: string): Parts {
   return closing ? { fields: fieldsOf(yaml), body } : { fields: [], body: file };
 }
 
+/** A line of words, which YAML reads as it is written. Most headers have only these, and the parser is slow to start. */
+const PLAIN_TEXT = /^ +(?!(?:true|false|null)\s*$)([a-z](?:[^:#\p{C}]|:(?=\S)|(?<=\S)#)*?) *\r?\n$/iu;
+
 function valueIn(field: string, key: string): unknown {
+  const plain = field.length < 1000 && PLAIN_TEXT.exec(field.slice(key.length + 1));
+  if (plain) return plain[1];
   try {
     return JSON.parse(field.slice(key.length + 1)) ?? undefined;
   } catch {
