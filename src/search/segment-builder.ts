@@ -34,7 +34,7 @@ function encodeBucket(terms: [string, number[]][]): Buffer {
 export class SegmentBuilder {
   weight = 0;
   private readonly names: string[] = [];
-  private readonly notes: number[] = [];
+  private readonly notes: { first: number; length: number; isFact: boolean }[] = [];
   private readonly rows: number[] = [];
   private readonly columns = Object.entries(CARD_FIELDS).map(([name, read]) => ({
     name,
@@ -55,11 +55,10 @@ export class SegmentBuilder {
   add(note: ParsedNote, version: ObjectId): void {
     const { title, passages } = note.searchable;
     const first = this.rows.length;
-    let length = 0;
-    this.addRow(title(), 0);
+    let length = this.addRow(title(), 0);
     for (const { text, setting, isSummary } of passages.slice(0, MOST_PASSAGES))
       length += this.addRow(`${text} ${setting}`, isSummary ? IS_SUMMARY : 0);
-    this.notes.push(first, length, note.fact ? 1 : 0);
+    this.notes.push({ first, length, isFact: note.fact !== undefined });
     this.names.push(version + note.path);
     if (this.hasCards) for (const { read, values } of this.columns) values.push(read(note));
     this.weight += NOTE_WEIGHT + note.text.length;
@@ -80,7 +79,9 @@ export class SegmentBuilder {
     const directory = encoded.flatMap(extentOf);
     const sections: [string, Buffer][] = [
       ["names", Buffer.from(this.names.join("\0"))],
-      ["notes", bytesOf(this.notes)],
+      ["firstRows", bytesOf([...this.notes.map(({ first }) => first), this.rows.length])],
+      ["lengths", bytesOf(this.notes.map(({ length }) => length))],
+      ["isFact", bytesOf(this.notes.map(({ isFact }) => Number(isFact)))],
       ["rows", bytesOf(this.rows)],
       ...this.columns.map(({ name, values }): [string, Buffer] => [
         `card.${name}`,

@@ -4,7 +4,9 @@
 // A *row* is a note's title or one of its passages. The file holds the header's size and checksum, the header as JSON,
 // and the sections that it names:
 //   names      each note's version and path, divided by NUL
-//   notes      for each note: its first row, which is its title; the length of its passages; 1 for a fact
+//   firstRows  each note's first row, which is its title, and then the number of rows
+//   lengths    each note's length in terms
+//   isFact     a 1 for each fact
 //   rows       for each row: its note's number << 16, IS_SUMMARY, and its length in terms
 //   card.*     a JSON array for each field of the card
 //   directory  for each bucket: its start in `buckets`, its size and its checksum
@@ -15,12 +17,11 @@ import { CARD_FIELDS, type CardField } from "./card.js";
 import { familyOf } from "./terms.js";
 
 /** Raise this whenever a text can give other terms, passages or cards. */
-const VERSION = 1;
+const VERSION = 3;
 export const SIGNATURE = [VERSION, ...Object.keys(CARD_FIELDS)].join(" ");
 
 export const IS_SUMMARY = 0x8000;
 export const LONGEST_ROW = 0x7fff;
-export const WORDS_PER_NOTE = 3;
 const VERSION_LENGTH = 40;
 
 /** Where it starts after the header, its size and its checksum. */
@@ -56,7 +57,9 @@ export class Segment {
   readonly weight: number;
   /** Each note's version, followed by its path. */
   readonly names: string[];
-  readonly notes: Uint32Array;
+  readonly firstRows: Uint32Array;
+  readonly lengths: Uint32Array;
+  readonly isFact: Uint32Array;
   readonly rows: Uint32Array;
   private readonly sections: Header["sections"];
   private readonly start: number;
@@ -74,7 +77,9 @@ export class Segment {
     if (header.signature !== SIGNATURE) throw new UnusableSegment(name);
     [this.sections, this.weight, this.start] = [header.sections, header.weight, 8 + size];
     this.names = this.section("names").toString().split("\0");
-    this.notes = wordsIn(this.section("notes"));
+    this.firstRows = wordsIn(this.section("firstRows"));
+    this.lengths = wordsIn(this.section("lengths"));
+    this.isFact = wordsIn(this.section("isFact"));
     this.rows = wordsIn(this.section("rows"));
   }
 
@@ -84,10 +89,6 @@ export class Segment {
 
   versionAt(note: number): string {
     return (this.names[note] as string).slice(0, VERSION_LENGTH);
-  }
-
-  firstRow(note: number): number {
-    return this.notes[note * WORDS_PER_NOTE] ?? this.rows.length;
   }
 
   column(field: CardField): unknown[] {

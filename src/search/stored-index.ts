@@ -11,10 +11,10 @@ import type { ObjectId } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import { diffFiles, filesOf } from "../model/tree-diff.js";
 import type { CardField } from "./card.js";
-import type { Part } from "./corpus.js";
 import { ParsedNote } from "./parsed-note.js";
 import { Segment, UnusableSegment } from "./segment.js";
 import { HEAVIEST, SegmentBuilder } from "./segment-builder.js";
+import type { Part } from "./tally.js";
 
 /** The notes to index. */
 export interface Source {

@@ -4,11 +4,12 @@ import type { Session } from "../engine/session.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Tree } from "../model/tree.js";
 import type { CardField } from "../search/card.js";
-import { Corpus, type Part } from "../search/corpus.js";
+import { Corpus } from "../search/corpus.js";
 import type { ParsedNote } from "../search/parsed-note.js";
 import { UnusableSegment } from "../search/segment.js";
 import { SegmentBuilder } from "../search/segment-builder.js";
 import { inMemory, type Needs, type Source, StoredIndex } from "../search/stored-index.js";
+import type { Part } from "../search/tally.js";
 import { entryRules } from "./snapshot.js";
 
 /** A text that is in no commit. It is searched in memory, and never stored. */

@@ -1,8 +1,9 @@
 // What a writer is shown in whole folders, through the same functions as a workspace.
 
 import { type Searched, similarTo } from "../../src/features/contradictions/similar.js";
-import { Corpus, type Part } from "../../src/search/corpus.js";
+import { Corpus } from "../../src/search/corpus.js";
 import { ParsedNote } from "../../src/search/parsed-note.js";
+import type { Part } from "../../src/search/tally.js";
 import { type Unit, unitsOf } from "../../src/statements/units.js";
 import type { Folder, LabelledPair } from "./detector-data.js";
 import { partsOf } from "./indexes.js";

@@ -1,8 +1,9 @@
 // The search index of some texts, in memory.
-import { Corpus, type Part } from "../../src/search/corpus.js";
+import { Corpus } from "../../src/search/corpus.js";
 import { ParsedNote } from "../../src/search/parsed-note.js";
 import { SegmentBuilder } from "../../src/search/segment-builder.js";
 import { inMemory } from "../../src/search/stored-index.js";
+import type { Part } from "../../src/search/tally.js";
 
 export function partsOf(notes: [string, string][]): Part[] {
   const builders = [new SegmentBuilder(false)];
