@@ -2,6 +2,7 @@ import { TmemError } from "../core/errors.js";
 import { pathWord } from "../core/words.js";
 import type { Version } from "../model/objects.js";
 import { releaseLocalHolds } from "./holds/local.js";
+import { takeOrRefuse } from "./holds/taken.js";
 import type { CommitOptions, Session } from "./session.js";
 
 /** Commits stored versions over what the head holds, once the folder has been committed. All of them, or none. */
@@ -41,6 +42,7 @@ export async function putVersions(
     if (before !== version || waiting)
       report.add({ path, state: "local-only", base: waiting ? null : before, local: version, remote: before });
   }
+  if (!session.context.isPerson) takeOrRefuse(session, draft.tree);
   session.checkedOut.unpin((path) => versions.has(path));
   releaseLocalHolds(session, (path) => versions.has(path));
   await session.beforeCommit(draft.tree);

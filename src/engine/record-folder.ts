@@ -36,12 +36,12 @@ export interface RecordOptions {
 
 /** Commits what changed on disk, in memory. Returns the edits that it took. */
 export async function recordFolder(session: Session, options: RecordOptions = {}): Promise<LocalEdit[]> {
-  const { op = "commit", message, agent = session.context.agent, allowDeletes, only, isDeliberate } = options;
+  const { op = "commit", message, agent = session.context.agent, allowDeletes, only } = options;
   const found = await findOwnEdits(session, only, options.isOwnWrite);
   const draft = session.draft();
   const before = draft.tree.write();
   const followed = session.followed(draft.tree);
-  const { edits, confirmed } = await applyHolds(session, found, { agent, allowDeletes, only, isDeliberate });
+  const { edits, confirmed } = await applyHolds(session, found, { ...options, agent });
   confirmed.push(...confirmIncoming(session, options.confirmIncoming ?? allowDeletes === true));
 
   const outcomes: Outcome[] = [];

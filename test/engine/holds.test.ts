@@ -207,6 +207,7 @@ describe("a long note", () => {
     const agent = ana.agentView("bot");
     await agent.read("r.md");
     await expect(agent.rollback("r.md", first)).rejects.toMatchObject({ code: "held" });
+    await expect(ana.as("bot").restore("r.md", { from: first })).rejects.toMatchObject({ code: "held" });
     await agent.write("r.md", `Mine\n${steps(101, 150)}`);
     await expect(agent.write("r.md", steps(100, 130))).rejects.toMatchObject({ code: "held" });
     await ben.share({ "r.md": `Theirs\n${steps(101, 200)}` });

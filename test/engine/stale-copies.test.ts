@@ -81,3 +81,13 @@ test("an agent's whole text may be stale, but not its edit, undo or rollback", a
   expect((await ben.sync()).attention).toBe(false);
   expect(ben.files()).toEqual({ "m.md": OLD + MINE, "x.md": "Port 1\n", "y.md": "Host 1\n" });
 });
+
+test("an editor's copy from before an agent's write is merged too, while taking that write back by hand passes", async () => {
+  const { ana } = await team({ "m.md": OLD, "x.md": "Port 1\n" });
+  const agent = ana.agentView("bot");
+  await agent.edit("m.md", "7000\n", `7000\n${BROUGHT}`);
+  await agent.edit("x.md", "1", "2");
+  await ana.share({ "m.md": OLD + MINE });
+  for (const line of [BROUGHT, MINE]) expect(ana.read("m.md")).toContain(line);
+  expect((await ana.share({ "x.md": "Port 1\n" })).attention).toBe(false);
+});

@@ -5,6 +5,7 @@ import { NAMING } from "./disk.js";
 import { FAULTS } from "./machine.js";
 import { COPIES, INDEX_LINES, SPOILT } from "./personal.js";
 import { FOLDERS, NAMESAKES } from "./spellings.js";
+import { STALE_WRITERS } from "./stale.js";
 
 // The last two clash with the first: as a folder, and by case.
 export const PATHS = ["a.md", "MEMORY.md", "dir/c.md", "d.md", "d.md/e.md", "A.md"];
@@ -81,6 +82,8 @@ const plainScripts = fc.record(
         step(3, "mark", { by: note.by, path: anyPath, to, moves }),
         step(1, "unmark", { path: anyPath }),
         step(1, "fact"),
+        step(3, "stale-copy", { path, by: fc.constantFrom(...STALE_WRITERS), above: fc.boolean() }),
+        step(1, "restore-backup"),
         step(1, "offline"),
       ),
       { maxLength: 36, size: "max" },

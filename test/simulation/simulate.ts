@@ -10,6 +10,7 @@ import { endReviews, PROPOSAL_STEPS } from "./proposals.js";
 import { acceptingPurges, expectPurged, followPurges, PURGE_STEPS } from "./purges.js";
 import { allObjects, bareRemote } from "./remote.js";
 import { fold, inTeamsSpelling, NAMESAKES, renamingNothing, SPELLING_STEPS } from "./spellings.js";
+import { STALE_STEPS } from "./stale.js";
 import {
   dropSecrets,
   fits,
@@ -22,7 +23,15 @@ import {
   WITHDRAWN,
 } from "./steps.js";
 
-const ACTIONS = { ...STEPS, ...HAZARDS, ...PERSONAL_STEPS, ...SPELLING_STEPS, ...PROPOSAL_STEPS, ...PURGE_STEPS };
+const ACTIONS = {
+  ...STEPS,
+  ...HAZARDS,
+  ...PERSONAL_STEPS,
+  ...SPELLING_STEPS,
+  ...PROPOSAL_STEPS,
+  ...STALE_STEPS,
+  ...PURGE_STEPS,
+};
 const isEntry = (path) => !path.startsWith(".tmem-meta/");
 /** Every line that anyone in a script writes. Anything else is a marker, a torn write or tmem's own. */
 const WRITTEN_LINE = new RegExp(

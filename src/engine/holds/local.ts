@@ -2,7 +2,7 @@ import type { LocalHold } from "../../core/types.generated.js";
 import { HOLD_REASONS, type LossRule } from "../../guards/holds.js";
 import type { LocalEdit } from "../local-edits.js";
 import type { Session } from "../session.js";
-import { findStaleCopies, noteMergedCopy } from "./stale.js";
+import { findStaleCopies, noteMergedCopy, noteOwnWrites } from "./stale.js";
 import { countTaken, judgeLosses, restartCount, standingHolds } from "./taken.js";
 
 export type LocalRule = LossRule | "rollback";
@@ -13,6 +13,8 @@ export interface HoldOptions {
   allowDeletes?: boolean | ((path: string) => boolean);
   /** The paths that were looked at, if not the whole folder. */
   only?: Map<string, unknown>;
+  /** tmem has just written these edits, for an agent or the page. */
+  isOwnWrite?: boolean;
   /** The writer named what it changes, so the edits are no stale copies. */
   isDeliberate?: boolean;
 }
@@ -48,7 +50,7 @@ export function rememberHolds(session: Session, news: [string, LocalRule][], age
 export async function applyHolds<Edit extends LocalEdit>(
   session: Session,
   found: Edit[],
-  { agent, allowDeletes, only, isDeliberate }: HoldOptions,
+  { agent, allowDeletes, only, isOwnWrite, isDeliberate }: HoldOptions,
 ): Promise<{ edits: Edit[]; confirmed: string[] }> {
   const [tip, standing] = [session.tip(), standingHolds(session)];
   const isAllowed = (path: string): boolean =>
@@ -57,6 +59,7 @@ export async function applyHolds<Edit extends LocalEdit>(
   const stale = await findStaleCopies(
     session,
     isDeliberate ? [] : found.filter((edit) => isNews(edit) && standing.get(edit.path) !== "rollback"),
+    isOwnWrite,
   );
   const edits = found.map((edit) => ({ ...edit, before: stale.origins.get(edit.path) ?? edit.before }));
   const isStale = ({ path }: Edit): boolean => stale.held.has(path) || standing.get(path) === "rollback";
@@ -79,6 +82,7 @@ export async function applyHolds<Edit extends LocalEdit>(
     const versions = { base: edit.before, local: after, remote: tip.version(path) };
     session.report.waiting.set(path, { path, state: "held", ...versions, rule, reason: HOLD_REASONS[rule] });
   }
+  if (isOwnWrite) noteOwnWrites(session, passed);
   countTaken(session, verdict, (path) => !held.has(path) && !isAllowed(path));
   if (allowDeletes === true) restartCount(session);
   releaseLocalHolds(session, (path) => only?.has(path) !== false && held.get(path) !== standing.get(path));

@@ -9,7 +9,7 @@ import { distance, isStaleCopy } from "../../guards/stale-copy.js";
 import type { ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
-import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import type { LocalEdit } from "../local-edits.js";
 import { mergeWithDisk } from "../merge-with-disk.js";
 import type { Session } from "../session.js";
@@ -20,17 +20,31 @@ const HOUR = 3_600_000;
 const MOST_ARRIVALS = 200;
 const FILES_SAMPLED = 20;
 
-/** Remembers what the folder held of each entry that merging `commit` changes, as the head is about to become `result`. */
-export function noteArrivals(session: Session, commit: ObjectId, result: Tree): void {
-  const { state, folder, folderTree, context } = session;
-  const time = context.now();
-  const news = diffFiles(session.tip(), result)
-    .filter(({ path }) => folder.covers(path))
-    .map(({ path }): Arrival => ({ path, replaced: folderTree.version(path), commit, time }));
-  const all = [...(state.arrivals ?? []).filter((one) => isToday(session, one.time)), ...news];
+function remember(session: Session, news: Arrival[]): void {
+  const all = [...(session.state.arrivals ?? []).filter((one) => isToday(session, one.time)), ...news];
   // New notes are forgotten first, as no editor has them open.
   const kept = [...all.filter(({ replaced }) => !replaced), ...all.filter(({ replaced }) => replaced)];
-  state.arrivals = kept.length > 0 ? kept.slice(-MOST_ARRIVALS) : undefined;
+  session.state.arrivals = kept.length > 0 ? kept.slice(-MOST_ARRIVALS) : undefined;
+}
+
+/** Remembers what the folder held of each entry that merging `commit` changes, as the head is about to become `result`. */
+export function noteArrivals(session: Session, commit: ObjectId, result: Tree): void {
+  const { folder, folderTree, context } = session;
+  const paths = diffFiles(session.tip(), result).flatMap(({ path }) => (folder.covers(path) ? path : []));
+  const time = paths.length > 0 ? context.now() : 0;
+  remember(
+    session,
+    paths.map((path) => ({ path, replaced: folderTree.version(path), commit, time })),
+  );
+}
+
+/** An editor knows no more of what tmem wrote for an agent or the page than of a pull. */
+export function noteOwnWrites(session: Session, edits: Change[]): void {
+  const time = session.context.now();
+  remember(
+    session,
+    edits.flatMap(({ path, before, after }) => (before && after ? { path, replaced: before, time } : [])),
+  );
 }
 
 /** The paths of the edits that bring back a version which the team has had, and has since replaced. */
@@ -56,7 +70,7 @@ function wasRestored({ context, folder, folderTree, store }: Session): boolean {
 }
 
 function isUnderAnHourOld({ objects, context }: Session, { commit, path }: Arrival): boolean {
-  const made = objects.has(commit) ? lastChangeTo(objects, commit, path) : null;
+  const made = commit && objects.has(commit) ? lastChangeTo(objects, commit, path) : null;
   return made !== null && context.now() - made.time * 1000 < HOUR;
 }
 
@@ -78,14 +92,15 @@ export interface StaleCopies {
   origins: Map<string, ObjectId>;
 }
 
-export async function findStaleCopies(session: Session, all: LocalEdit[]): Promise<StaleCopies> {
+/** A tool's writer knows what tools have written here, so with `isOwnWrite` only what teammates brought can be missed. */
+export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnWrite = false): Promise<StaleCopies> {
   const { objects, state } = session;
   const tip = session.tip();
   const unstaged = new Map(all.map(({ after, bytes }) => [after, bytes]));
   const read = (blob: ObjectId): Buffer => unstaged.get(blob) ?? objects.blob(blob);
   // An edit to a file that is behind the head, or in dispute, is merged from its true base anyway.
   const edits = all.filter(({ path, before }) => tip.version(path) === before);
-  const today = (state.arrivals ?? []).filter(({ time }) => isToday(session, time));
+  const today = (state.arrivals ?? []).filter(({ time, commit }) => (commit || !isOwnWrite) && isToday(session, time));
   const arrived = new Set(today.map(({ path }) => path));
   const arrivalsAt = (path: string): Arrival[] => today.filter((one) => one.path === path);
   const known = edits.filter(({ before, after, path }) => after && (before || arrived.has(path)) && objects.has(after));
@@ -122,7 +137,7 @@ export async function findStaleCopies(session: Session, all: LocalEdit[]): Promi
 export function noteMergedCopy(session: Session, { path, after }: LocalEdit): void {
   const { state, report } = session;
   const last = state.arrivals?.findLast((one) => one.path === path);
-  if (last) state.arrivals?.push({ ...last, replaced: after });
-  const message = `${path} was written from an older copy, without a teammate's newer change. Both are kept. If you meant to take that change out, do it again.`;
+  if (last) remember(session, [{ ...last, replaced: after }]);
+  const message = `${path} was written from an older copy, without a newer change. Both are kept. If you meant to take that change out, do it again.`;
   report.warn("stale-copy", message, path);
 }

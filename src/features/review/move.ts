@@ -72,7 +72,7 @@ async function remove(session: Session, note: EntryPath, disk: Buffer, indexes: 
   // A message is shared, and must not name a note that is not.
   const message = staysHome(session, note, disk) ? undefined : `Delete ${note}`;
   changes.push({ path: note, from: disk, to: null });
-  return storeChanges(session, changes, { op: "commit", message, byPerson: true });
+  return storeChanges(session, changes, { op: "commit", message, byPerson: session.context.isPerson });
 }
 
 /** One commit. */

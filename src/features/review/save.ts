@@ -11,7 +11,7 @@ import type { MergeResult } from "../../merge/text/types.js";
 import { type ObjectId, type Version, versionOf } from "../../model/objects.js";
 import { diskDivergence } from "../entries/access.js";
 import { applyEdit } from "../entries/edits.js";
-import { storeChanges } from "../entries/write.js";
+import { type StoreOptions, storeChanges } from "../entries/write.js";
 
 export interface PersonsEdit {
   path: EntryPath;
@@ -28,7 +28,7 @@ interface Saved {
   keptAt?: string;
 }
 
-const BY_A_PERSON = { op: "commit", byPerson: true };
+const asSave = ({ context }: Session): StoreOptions => ({ op: "commit", byPerson: context.isPerson });
 
 export function isPresentable(session: Session, path: string, bytes: Buffer): boolean {
   return !session.guards.check(path, bytes) && !findMarkers(session, path, textOf(bytes));
@@ -113,7 +113,7 @@ async function saveOver(session: Session, edit: PersonsEdit): Promise<Saved> {
     const start = !followed ? storeBase(session, edit) : disk ? followed.base : folderTree;
     session.folderTree.put(path, start);
   }
-  const commit = await storeChanges(session, [{ path, from: disk, to: wanted }], BY_A_PERSON);
+  const commit = await storeChanges(session, [{ path, from: disk, to: wanted }], asSave(session));
   const conflict = session.followed(session.tip()).get(path)?.id;
   return { to: wanted, commit, ...(conflict && { conflict }), ...(keptAt && { keptAt }) };
 }
@@ -138,6 +138,6 @@ export async function savePersonsEdit(session: Session, edit: PersonsEdit): Prom
     return again;
   };
   const change = { path, from: disk, to, redo };
-  const commit = await storeChanges(session, [change], BY_A_PERSON);
+  const commit = await storeChanges(session, [change], asSave(session));
   return { to: change.to, commit };
 }
