@@ -2,7 +2,7 @@
 import { text } from "node:stream/consumers";
 import type { Report } from "../core/types.generated.js";
 import type { ClientName } from "../setup/clients/names.js";
-import { type Call, formatReply, readCall } from "../setup/hooks/caller.js";
+import { type Call, formatReply, type Installation, readCall } from "../setup/hooks/caller.js";
 import type { SessionEvent } from "../setup/hooks/events.js";
 import { takeUnsent } from "../setup/hooks/unsent.js";
 import { usesOf } from "../setup/launcher.js";
@@ -11,9 +11,12 @@ import type { Workspace } from "../workspace/workspace.js";
 import type { Cli } from "./cli.js";
 import { deadline, exitWhenFlushed, inTime } from "./hook-time.js";
 import { hookMessage, linesOn, warningOn } from "./print/hook-message.js";
+import { inline } from "./terminal.js";
 
 /** How long a session's start waits for the remote. A fetch over ssh often takes two seconds. */
 const PULL_SECONDS = 4;
+/** How long a hook may read notes that are not indexed yet. It then answers with what it has. */
+const READ_SECONDS = 1.5;
 /** A long session takes in what teammates wrote this often, in the background. */
 const REFRESH_MS = 5 * 60_000;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -22,6 +25,8 @@ interface Hook {
   workspace: Workspace;
   session: AgentSession;
   call: Call;
+  event: SessionEvent;
+  installation: Installation;
 }
 
 interface Reply {
@@ -33,33 +38,43 @@ interface Reply {
 
 const ignore = (): void => {};
 
-/** Warnings that a pull or sync gives only once. */
-const isNews = ({ code }: Report["warnings"][number]): boolean => code === "overruled" || code.startsWith("proposal-");
+/** Warnings that a person should hear although nothing waits for them. */
+const isNews = ({ code }: Report["warnings"][number]): boolean =>
+  ["overruled", "hides-shared"].includes(code) || code.startsWith("proposal-");
 
-async function loadedByItself(caller: ClientName, workspace: Workspace): Promise<string[]> {
-  if (caller !== "claude-code") return [];
-  const [{ loadsIndexOf }, { findProject }] = await Promise.all([
-    import("../setup/clients/auto-memory.js"),
-    import("../setup/project.js"),
-  ]);
-  return loadsIndexOf(findProject({}), workspace.dir) ? ["MEMORY.md"] : [];
-}
+/** A hook's answer to a prompt does not reach the model in Cursor, and may not in VS Code's Local harness. */
+const DEAF_TO_PROMPTS: ClientName[] = ["cursor", "vscode"];
 
-async function start({ workspace, call }: Hook): Promise<Reply> {
+async function start({ workspace, session, call, event, installation }: Hook): Promise<Reply> {
   const [background, until] = [workspace.background(), deadline(PULL_SECONDS)];
-  const pull = (await workspace.getSetting("remote")) !== null && (await background.request("pull"));
-  const omit = await loadedByItself(call.caller, workspace);
+  const isPulled = event === "session-start" && call.source !== "compact";
+  const pull = isPulled && (await workspace.getSetting("remote")) !== null && (await background.request("pull"));
+  const { describeClient, hasPromptHook } = await import("../setup/hooks/abilities.js");
+  const { followProject } = await import("../setup/session-start.js");
+  const followed = await followProject(workspace, { cwd: call.cwd, client: call.caller }).catch((thrown) => [
+    warningOn(shownError(thrown)),
+  ]);
+  const client = describeClient(call, installation, workspace.dir);
+  // Of the sub-agents, only Codex's have a prompt that says whose it is.
+  const hasPrompts = event === "session-start" ? !DEAF_TO_PROMPTS.includes(call.caller) : call.caller === "codex";
+  const hearsPrompts = hasPrompts && hasPromptHook(installation.client);
   // The briefing itself tells of a pull that failed.
   const pulled = pull && (await pull(until));
   const obstacle = pulled === undefined && (await background.obstacle());
-  const { text } = await inTime(workspace, deadline(), workspace.briefing({ omit, pulling: pulled === undefined }));
+  const options = { source: call.source, client, hearsPrompts, pulling: pulled === undefined };
+  const briefing = await session.start({ ...options, until: deadline(READ_SECONDS) });
   const news = pulled && "warnings" in pulled ? pulled.warnings.filter(isNews) : [];
-  return { briefing: text, lines: obstacle ? [warningOn(obstacle)] : news.map(({ message }) => message) };
+  return {
+    briefing,
+    lines: [...followed, ...(obstacle ? [warningOn(obstacle)] : news.map(({ message }) => inline(message)))],
+  };
 }
 
-async function prompt({ session }: Hook): Promise<Reply> {
-  await session.beginTurn();
-  return {};
+async function prompt({ workspace, session, call, installation }: Hook): Promise<Reply> {
+  const client = async () =>
+    (await import("../setup/hooks/abilities.js")).describeClient(call, installation, workspace.dir);
+  const answer = session.prompt(call.prompt, call.caller === "cursor" ? undefined : client, deadline(READ_SECONDS));
+  return { briefing: await inTime(workspace, deadline(), answer) };
 }
 
 function isOverdue(workspace: Workspace): boolean {
@@ -67,38 +82,34 @@ function isOverdue(workspace: Workspace): boolean {
   return succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > REFRESH_MS;
 }
 
-/** Waits for the remote only to see a new edit off. */
 async function stop({ workspace, session, call }: Hook): Promise<Reply> {
-  const [background, until] = [workspace.background(), deadline()];
-  const recorded = async (): Promise<Report> => {
-    const status = await workspace.status();
-    // A status does not tell a further edit to a disputed entry from the dispute.
-    if (status.attention || status.entries.some(({ uncommitted }) => uncommitted)) await session.commitTurn(call);
-    session.endTurn();
-    return status;
-  };
-  // The turn then stays open, so the sync credits the agent once it can run.
-  const status = await inTime(workspace, until, recorded()).catch(async (thrown) => {
-    await background.request("sync");
+  const until = deadline();
+  const { status, kept } = await inTime(workspace, until, session.stop(call)).catch(async (thrown) => {
+    // The turn stays open, so the sync credits the agent once it can run.
+    await workspace.background().request("sync");
     throw thrown;
   });
+  return { lines: [...kept.map(({ message }) => inline(message)), ...(await share(workspace, status, until))] };
+}
+
+/** Waits for the remote only to see a new edit off. */
+async function share(workspace: Workspace, status: Report, until: number): Promise<string[]> {
+  const background = workspace.background();
   const unsent = takeUnsent(workspace.dir, status);
   if (unsent !== "new") {
     const { failure } = workspace.lastExchange();
     if (unsent || failure || status.attention || isOverdue(workspace)) await background.request("sync");
-    return {
-      lines: [...(failure ? [warningOn(failure)] : []), ...(status.attention ? linesOn(status, "status") : [])],
-    };
+    return [...(failure ? [warningOn(failure)] : []), ...(status.attention ? linesOn(status, "status") : [])];
   }
   const sync = await background.request("sync");
   for (const signal of SIGNALS) process.off(signal, ignore);
   const synced = await sync(until);
   if (!synced) {
     const obstacle = await background.obstacle();
-    return { lines: [obstacle ? warningOn(obstacle) : "The remote is slow, so the sync goes on in the background."] };
+    return [obstacle ? warningOn(obstacle) : "The remote is slow, so the sync goes on in the background."];
   }
-  if ("error" in synced) return { lines: [warningOn(synced.error)] };
-  return { lines: synced.attention || synced.proposal || synced.warnings.some(isNews) ? linesOn(synced, "sync") : [] };
+  if ("error" in synced) return [warningOn(synced.error)];
+  return synced.attention || synced.proposal || synced.warnings.some(isNews) ? linesOn(synced, "sync") : [];
 }
 
 const HANDLERS = { "session-start": start, "subagent-start": start, prompt, "session-stop": stop };
@@ -110,25 +121,21 @@ function hasOwnHooks(caller: ClientName, installedFor: ClientName): boolean {
   return usesOf({ top: process.cwd() }).some((use) => own.includes(use));
 }
 
-/** `isUsers` is for a hook in the user's settings, which stands in where the client does not find the project's. */
-export async function runSessionHook(
-  event: SessionEvent,
-  { installedFor, isUsers }: { installedFor: ClientName; isUsers: boolean },
-  cli: Cli,
-): Promise<never> {
+export async function runSessionHook(event: SessionEvent, installation: Installation, cli: Cli): Promise<never> {
   if (process.env.TMEM_IN_HOOK) process.exit(0);
   // A client that is ending signals its hooks too, perhaps before this one has handed the last note on.
   if (event === "session-stop") for (const signal of SIGNALS) process.on(signal, ignore);
+  const { client: installedFor, isUsers } = installation;
   const call = await readCall(installedFor);
   let reply: Reply;
   try {
     if (hasOwnHooks(call.caller, installedFor)) process.exit(0);
-    const workspace = await cli.workspace({ interactive: false, onProgress: undefined });
+    const workspace = await cli.workspace({ interactive: false, onProgress: undefined, checkout: call.cwd });
     const agent = process.env.TMEM_AGENT || call.caller;
     const session = workspace.session({ agent, id: call.session, subagent: call.subagent });
     const hook = `${installedFor} ${isUsers ? "user" : "project"}`;
     if (!session.isServedBy(hook, `${event} ${call.isSessionEnd} ${call.cwd}`)) process.exit(0);
-    reply = await HANDLERS[event]({ workspace, session, call });
+    reply = await HANDLERS[event]({ workspace, session, call, event, installation });
   } catch (thrown) {
     // The session's start and its stop say what is wrong. A warning at every prompt would be noise.
     reply = event === "prompt" ? {} : { lines: [warningOn(shownError(thrown))] };

@@ -4,9 +4,6 @@ import { dirname, join, resolve } from "node:path";
 import { ifPossible } from "../core/errors.js";
 import { statIfPresent } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
-import type { CodeState } from "../core/types.generated.js";
-import { maskSecrets } from "../guards/guards.js";
-import { askGit } from "./author.js";
 import { findUpward } from "./enclosing/repository.js";
 import type { Reader } from "./reader.js";
 
@@ -42,11 +39,4 @@ export function checkoutOf({ context, settings }: Where): string | null {
     if (ifPossible(() => commonDirOf(fs, here) === commonDirOf(fs, main))) return top;
   }
   return main;
-}
-
-export function codeStateOf(where: Where): CodeState | undefined {
-  const top = checkoutOf(where);
-  const answer = top && askGit(where.context.env, top, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-  const [, commit, branch] = /^([0-9a-f]{40,64})\n(?:refs\/heads\/(.{1,255})\n)?/.exec(answer ?? "") ?? [];
-  return commit ? { ...(branch && { branch: maskSecrets(branch) }), commit } : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Report } from "../core/types.generated.js";
+import type { CodeState, Report } from "../core/types.generated.js";
 import type { Flag } from "../metadata/contradictions.js";
 import type { Commit } from "../model/commit.js";
 import type { ObjectId } from "../model/objects.js";
@@ -34,6 +34,8 @@ export interface EngineHooks {
   followPurge?(session: Session, options: { message?: string; allowDeletes?: boolean }): Promise<void>;
   /** An exchange with the remote has gone well, and its lock is still held. */
   afterExchange?(context: Session["context"]): Promise<void>;
+  /** Where the code stands, for a commit that brings these texts. Only the first feature that has this is asked. */
+  describeCode?(session: Session, versions: ObjectId[]): CodeState | undefined;
   /** May add to a tree that is about to be committed on the head. `judged` is from a writer that has compared its facts. */
   beforeCommit?(session: Session, tree: Tree, judged?: Flag[]): void | Promise<void>;
   /**

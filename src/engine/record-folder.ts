@@ -7,7 +7,6 @@ import { putRecord, readRecords } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
 import { deriveId } from "../model/objects.js";
 import { deletionsFirst } from "../model/tree-diff.js";
-import { codeStateOf } from "./code-checkout.js";
 import { findOwnEdits } from "./enclosing/checkouts.js";
 import { confirmIncoming } from "./holds/incoming.js";
 import { applyHolds, type HoldOptions } from "./holds/local.js";
@@ -77,7 +76,10 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   if (draft.tree.write() !== before || rejections.length > 0 || confirmed.length > 0) {
     await session.beforeCommit(draft.tree, options.judged);
     const notes = [...notesOn(outcomes), ...rejections];
-    const code = session.dryRun ? undefined : codeStateOf(session);
+    const texts = taken.flatMap(({ after }) => after ?? []);
+    const code = session.dryRun
+      ? undefined
+      : session.hooks.find((one) => one.describeCode)?.describeCode?.(session, texts);
     session.commit(draft.tree, {
       op,
       isImport: options.isImport,

@@ -6,7 +6,9 @@ import { linksOf } from "../markdown/links.js";
 import { tagsOf } from "../model/fact/fields.js";
 import { lifetimeOf } from "../model/lifetime.js";
 import { namesOf } from "../model/names.js";
+import { globsOf, isAlways } from "./applicability.js";
 import type { ParsedNote } from "./parsed-note.js";
+import { indexLinesOf, summaryOf } from "./summary.js";
 
 /** Each gives JSON, with null for nothing. After changing what one gives, raise `VERSION` in segment.ts. */
 export const CARD_FIELDS = {
@@ -16,6 +18,10 @@ export const CARD_FIELDS = {
   lifetime: ({ parts }) => (Object.values(lifetimeOf(parts)).some(Boolean) ? lifetimeOf(parts) : null),
   names: ({ parts }) => namesOf(parts),
   links: ({ text }) => linksOf(text),
+  summary: summaryOf,
+  listed: ({ path, text }) => indexLinesOf(path, text),
+  always: ({ parts }) => isAlways(parts),
+  paths: ({ parts }) => globsOf(parts),
   factId: ({ fact }) => (fact?.text ? fact.id : null),
   source: ({ fact }) => fact?.source || null,
   createdAt: ({ fact }) => storedTime(fact?.createdAt) || null,

@@ -1,7 +1,9 @@
 // The one place that decides what may be read, which text of a file is the memory, and how it is marked.
+import { setTimeout as sleep } from "node:timers/promises";
 import { Buckets } from "../core/buckets.js";
 import { ifPossible } from "../core/errors.js";
 import { statIfPresent } from "../core/files.js";
+import type { FileState } from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { blockingRecords, unavailable, withRenames } from "../engine/disputes.js";
 import { findMarkers } from "../engine/markers.js";
@@ -40,6 +42,7 @@ export class MemoryView {
   readonly session: Session;
   readonly head: ObjectId;
   readonly hosted: boolean;
+  readonly until: number | undefined;
   readonly records: OpenRecord[];
   private readonly disputes = new Buckets<string, string>();
   private readonly known = new Map<string, Note | Withheld | undefined>();
@@ -56,6 +59,7 @@ export class MemoryView {
   ) {
     const { session, committed, states } = snapshot;
     [this.session, this.head, this.records] = [session, snapshot.head, snapshot.records];
+    this.until = options.until;
     this.hosted = options.hosted ?? session.hosted;
     for (const { path, id } of withRenames(session, this.records)) this.disputes.add([path], id);
     const { redactions } = session.guards;
@@ -112,7 +116,22 @@ export class MemoryView {
 
   /** The time limit left some notes out of `notes` and of searches. `buildIndex` in the background mends that. */
   get isPartial(): boolean {
-    return this.searcher.unread.size > 0;
+    return this.unreadCount > 0;
+  }
+
+  get unreadCount(): number {
+    return this.searcher.unread.size;
+  }
+
+  /** For work that a reader can do without. Undefined if the time limit comes first. */
+  async inTime<T>(work: Promise<T>): Promise<T | undefined> {
+    if (this.until === undefined) return work;
+    return Promise.race([work, sleep(this.until - Date.now(), undefined, { ref: false })]);
+  }
+
+  /** The files that are not simply what the head says. */
+  get outOfStep(): ReadonlyMap<string, { state: FileState }> {
+    return this.snapshot.states;
   }
 
   /** Of every entry, withheld or retired ones too. */

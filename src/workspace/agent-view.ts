@@ -33,6 +33,8 @@ export class AgentView extends Documents {
   /** By folded path, since a disk may open one file under many spellings: how far into which version the agent has read, for a text that comes in pages. */
   private readonly pagesRead = new Map<string, { hash: string; upTo: number }>();
 
+  private readonly heard: { since?: types.Baseline } = {};
+
   /** @internal */
   constructor(
     private readonly workspace: Workspace,
@@ -106,7 +108,7 @@ export class AgentView extends Documents {
   }
 
   briefing(options: BriefingOptions = {}): Promise<types.Briefing> {
-    return explained(async () => (await import("./briefing/briefing.js")).briefing(this.context, this.facts, options));
+    return explained(async () => (await import("./briefing/briefing.js")).briefing(this.context, options, this.heard));
   }
 
   log(options: LogOptions = {}): Promise<types.Log> {

@@ -1,4 +1,4 @@
-// The one process that pulls and syncs for a workspace's hooks. It outlives them, the client and their signals. A request
+// The one process that pulls, syncs and indexes for a workspace's hooks. It outlives them, the client and their signals. A request
 // is an empty file named after its job, so any number of requests that wait are one.
 import { spawn } from "node:child_process";
 import { join, resolve } from "node:path";
@@ -9,13 +9,15 @@ import type { BackgroundResult, Report } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { pull, sync } from "../engine/sync.js";
+import { ledgerDigest } from "../features/rot/ledger-digest.js";
 import { acquire, findHolder, locked, pidOf } from "../git/lock.js";
 import { isStopped } from "../git/process-identity.js";
 import { maskSecrets } from "../guards/guards.js";
+import { withView } from "../view/view.js";
 import { creditTurn } from "./sessions/turns.js";
 
 /** Each does the work of those after it. */
-const JOBS = ["sync", "pull"] as const;
+const JOBS = ["sync", "pull", "index"] as const;
 type Job = (typeof JOBS)[number];
 
 export type Outcome = Report | { error: NonNullable<BackgroundResult["error"]> };
@@ -76,7 +78,11 @@ export class Background {
     while (JOBS.some((job) => this.requested(job))) {
       const unlock = await acquire(this.context.fs, this.context.lockDir("background"), 1000);
       try {
-        for (let job = this.take(); job; job = this.take()) await this.run(job);
+        for (let job = this.take(); job; job = this.take()) {
+          if (job !== "index") await this.run(job);
+          // A request that waits is more urgent, and will end here too.
+          if (!this.requested("sync") && !this.requested("pull")) await this.prepareReading().catch(() => {});
+        }
       } finally {
         unlock();
       }
@@ -98,7 +104,7 @@ export class Background {
     return waiting[0];
   }
 
-  private async run(job: Job): Promise<void> {
+  private async run(job: "sync" | "pull"): Promise<void> {
     const result: BackgroundResult = { job, startedAt: Date.now() };
     for (let waits = 1; !result.report && !result.error; waits++) {
       try {
@@ -112,6 +118,14 @@ export class Background {
       }
     }
     writeCache(this.context.fs, this.file("result.json"), result);
+  }
+
+  /** Builds what a hook has no time to. Whatever fails here fails for the next reader too, who reports it. */
+  private prepareReading(): Promise<void> {
+    return withView(this.context, { hosted: false }, (view) => {
+      view.buildIndex();
+      ledgerDigest(view.session, view.head);
+    });
   }
 
   private file(name: string): string {

@@ -14,6 +14,7 @@ export { publicAddress } from "../remote/anonymous-read.js";
 export { type Address, type CloneRemote, cloneRemotes } from "../remote/clone-remotes.js";
 export { hostAndPath, isSameRepository, parseRemote, redactUrl } from "../remote/url.js";
 export { startAutoSync } from "./auto-sync.js";
+export type { Client } from "./briefing/session.js";
 export type { ChosenRemote, Standing } from "./hosting.js";
 export type { ImportedNote } from "./imports.js";
 export type { AgentSession } from "./sessions/agent-session.js";

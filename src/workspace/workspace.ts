@@ -37,7 +37,9 @@ import type { ProposeOptions } from "../features/proposals/propose.js";
 import type { EraseOptions } from "../features/redaction/erase.js";
 import { REDACTION_HOOKS } from "../features/redaction/hooks.js";
 import type { Review } from "../features/review/review.js";
+import { CODE_HOOKS } from "../features/rot/other-branch.js";
 import type { TidyOptions } from "../features/tidy/tidy.js";
+
 import { Folder } from "../folder/folder.js";
 import { STORE_DIR } from "../git/store.js";
 import { maskSecrets } from "../guards/guards.js";
@@ -60,12 +62,12 @@ import { revert } from "./revert.js";
 import type { RevertActorOptions } from "./revert-actor.js";
 import { AgentSession, type SessionName } from "./sessions/agent-session.js";
 import { creditTurn } from "./sessions/turns.js";
-import { keepHome, keptSince, type ShareOptions, share } from "./share.js";
+import { keepHome, type ShareOptions, share } from "./share.js";
 import { showEntry } from "./show.js";
 import { Trust } from "./trust.js";
 
 /** The features that take part in every sync. */
-const HOOKS = [REDACTION_HOOKS, CONTRADICTION_HOOKS, CONTRADICTION_STATUS, PROPOSAL_HOOKS, OVERRULED_HOOKS];
+const HOOKS = [REDACTION_HOOKS, CONTRADICTION_HOOKS, CONTRADICTION_STATUS, PROPOSAL_HOOKS, OVERRULED_HOOKS, CODE_HOOKS];
 
 /**
  * A folder of memory. Each method is the command of the same name and returns what that prints with `--json`.
@@ -231,11 +233,6 @@ export class Workspace {
   /** Commits notes that are being kept home. "all" leaves out those that are or were marked personal. */
   share(paths: string[] | "all", options?: ShareOptions): Promise<types.Report> {
     return explained(() => share(this.ctx, paths, options));
-  }
-
-  /** @internal A warning for each file that has been written since `time`, in milliseconds, and stays home. */
-  keptSince(time: number, options?: { toAgent?: boolean }): Promise<types.Warning[]> {
-    return explained(() => keptSince(this.ctx, time, options));
   }
 
   /** @internal Keeps notes that no commit holds yet on this machine, until they are shared. */

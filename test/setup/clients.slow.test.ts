@@ -142,7 +142,7 @@ describe("Claude Code", () => {
     expect(fire(ana, "SessionStart").stdout).toContain("- deploy.md: Deploys are on Tuesday");
     ben.write({ "memory/vpn.md": "Use the VPN\n", "memory/deploy.md": null });
     ben.git("tmem", "sync", "--allow-deletes");
-    expect(fire(ana, "SessionStart").stdout.split("\n").slice(1)).toEqual([
+    expect(fire(ana, "SessionStart").stdout.split("\n").slice(3)).toEqual([
       "Changed since the last briefing:",
       "- vpn.md: Use the VPN",
       "- deploy.md: removed",

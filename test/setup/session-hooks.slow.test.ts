@@ -183,6 +183,41 @@ test.each(["claude-code", "codex"])("%s is briefed once and shares, wherever it 
   expect((await ben.ok("log", "new.md")).commits).toMatchObject([{ agent: client, code: { branch: "topic" } }]);
 });
 
+test("notes on the session's folder or on the files being changed come first, and those on others last", async () => {
+  const { ana } = await codeTeam().withMemory();
+  const note = (glob) => `---\npaths: ${glob}\n---\nText\n`;
+  ana.write({
+    "memory/a-api.md": note("packages/api/**"),
+    "memory/sql.md": note('"**/*.sql"'),
+    "memory/z-web.md": note("packages/w*/src/**/*.ts"),
+  });
+  ana.commit({ "packages/web/index.ts": "\n" });
+  await ana.ok("setup", "codex");
+  const order = (folder) =>
+    fire(ana, "codex", "start", { cwd: join(ana.dir, folder) }).stdout.match(/(?<=- )[\w-]+(?=\.md)/g);
+  expect(order("packages/web")).toEqual(["z-web", "sql", "port", "a-api"]);
+  ana.write({ "packages/api/new.ts": "\n" });
+  expect(order(".")).toEqual(["a-api", "sql", "port", "z-web"]);
+});
+
+test("a note is marked while it names code that only another branch has", async () => {
+  const { ana } = await codeTeam().withMemory();
+  await ana.ok("setup", "codex");
+  ana.git("checkout", "-qb", "feat/paging");
+  ana.write({ "src/pager.ts": "\n", "memory/paging.md": "Lists are paged by src/pager.ts, not by src/example.ts.\n" });
+  await ana.ok("sync");
+  ana.commit({ "src/pager.ts": "\n" });
+  const cautions = async () => (await ana.ok("recall", "paged")).memories[0].cautions;
+  expect(await cautions()).toBeUndefined();
+  ana.git("checkout", "-q", "main");
+  expect(await cautions()).toEqual(["names src/pager.ts from branch feat/paging, which this checkout lacks"]);
+  ana.git("merge", "-q", "feat/paging");
+  expect(await cautions()).toBeUndefined();
+  ana.git("rm", "-q", "src/pager.ts");
+  ana.commit();
+  expect(await cautions()).toBeUndefined();
+});
+
 test("the user's hooks go with the last clone that uses them, and a file that is broken stops no setup", async () => {
   const { ana, root, coder } = await codeTeam().withMemory();
   const [other, file, mine] = [coder("Other"), join(root, ".gemini/settings.json"), '{\n  "theme": "dark"\n}\n'];

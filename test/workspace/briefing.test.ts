@@ -21,7 +21,7 @@ test("a note's line comes from the index, or else its description, or else its t
     expect.arrayContaining([
       "- deploy.md: Deploys - on Tuesdays",
       "- auth.md: Tokens last an hour",
-      "- cart.md: Cart: It lives in cart/.",
+      "- cart.md: It lives in cart/.",
     ]),
   );
 });
@@ -49,10 +49,14 @@ test("the task's notes come first, and without one the latest", async () => {
 
 test("a folder's own index describes its notes, and a large folder leaves room for the others", async () => {
   const crowd = Object.fromEntries(Object.entries(notes(60)).map(([path, text]) => [`a/${path}`, text]));
-  const { ben } = await team({ ...crowd, "z/MEMORY.md": "# Z\n- [**Zoo**](zoo.md) - animals\n", "z/zoo.md": "Text\n" });
+  const { ben } = await team({
+    ...crowd,
+    "z/MEMORY.md": "# Wildlife\n- [**Zoo**](zoo.md) - animals\n",
+    "z/zoo.md": "Text\n",
+  });
   const { text } = await ben.briefing({ maxTokens: 200 });
   expect(text).toContain("- z/zoo.md: Zoo - animals\n");
-  expect(text).toContain("- z/MEMORY.md: Z\n");
+  expect(text).toContain("- z/MEMORY.md: Wildlife\n");
 });
 
 test("what changed is told once, whoever wrote it", async () => {
@@ -74,7 +78,7 @@ test("what the client loads by itself is not repeated, but what lies past its re
   const briefing = await ben.briefing({ omit });
   expect([section(briefing, "Notes"), briefing.leftOut]).toEqual(["- t1.md: Two - second\n", 0]);
   ben.write({ "t0.md": "Edited\n" });
-  expect(section(await ben.briefing({ omit }), "Changed")).toBe("- t0.md\n");
+  expect(section(await ben.briefing({ omit }), "Changed")).toBe("- t0.md: Edited\n");
 });
 
 test("a note cannot write a line of the briefing, or hide words in one", async () => {
@@ -119,6 +123,8 @@ test("a failed sync is told until its notes are shared, even after a pull", asyn
   fs.renameSync("/away", REMOTE);
   await ben.pull();
   expect(ben.lastExchange().failure).toBeUndefined();
-  for (const name of ["exchange", "briefing"]) fs.writeFileSync(`${ben.dir}/.tmem/last-${name}.json`, "{");
+  const sessions = fs.readdirSync(`${ben.dir}/.tmem/cache/sessions`).map((name) => `cache/sessions/${name}`);
+  for (const file of ["last-exchange.json", "cache/ledger-digest.json", ...sessions])
+    fs.writeFileSync(`${ben.dir}/.tmem/${file}`, "{");
   expect((await ben.briefing()).shown).toBe(2);
 });

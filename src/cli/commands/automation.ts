@@ -101,8 +101,8 @@ const hook = command({
       return (await import("../session-hook.js")).runBackground(event, cli);
     const chosen = oneOf(event, [...(Object.keys(GIT_HOOKS) as GitHook[]), ...SESSION_EVENTS], "event");
     if (isGitHook(chosen)) return (await import("../hook.js")).runGitHook(chosen, cli);
-    const installedFor = oneOf(client, CLIENT_NAMES, "client");
-    return (await import("../session-hook.js")).runSessionHook(chosen, { installedFor, isUsers: user }, cli);
+    const installation = { client: oneOf(client, CLIENT_NAMES, "client"), isUsers: user };
+    return (await import("../session-hook.js")).runSessionHook(chosen, installation, cli);
   },
 });
 

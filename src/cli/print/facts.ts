@@ -41,6 +41,7 @@ export function formatFacts(memories: (Recalled | ListedFact)[], none: string, s
       ...tags.map((tag) => style.dim(`#${inline(tag)}`)),
       ...(expired ? [style.dim(inline(`[${whyExpired(rest)}]`))] : []),
       ...(conflicts ? [style.red(`[DISPUTED: ${conflicts.join(", ")}]`)] : []),
+      ...(("cautions" in rest && rest.cautions) || []).map((caution) => style.yellow(`[${inline(caution)}]`)),
       ...stale.map(({ path, moved_to }) =>
         style.yellow(inline(`[stale: ${path} is ${moved_to ? `now ${moved_to}` : "gone"}]`)),
       ),

@@ -11,6 +11,7 @@ import { markedHunks } from "../../guards/markers.js";
 import { hashObject } from "../../model/objects.js";
 import { Note, type Withheld } from "../../view/note.js";
 import { type MemoryView, withView } from "../../view/view.js";
+import { cautionsOn } from "../rot/cautions.js";
 import { entryPath, notFound, readDisk } from "./access.js";
 
 /** A longer held text is not shown, and a write then merges with it instead of replacing it. */
@@ -78,7 +79,11 @@ export function documentIn(view: MemoryView, target: string, saw: Saw = () => {}
 const plainPath = (path: string): string => withSlashes(path).replace(/^(?:\.?\/)+/, "");
 
 export function readDocument(context: WorkspaceContext, target: string, saw?: Saw): Promise<Document> {
-  return withView(context, { asksFor: [plainPath(target)] }, (view) => documentIn(view, target, saw));
+  return withView(context, { asksFor: [plainPath(target)] }, async (view) => {
+    const document = documentIn(view, target, saw);
+    const cautions = (await cautionsOn(view, [view.note(document.path) as Note])).get(document.path);
+    return { ...document, ...(cautions && { cautions }) };
+  });
 }
 
 /** An entry that may not be read is still listed, so that a writer knows that its name is taken. */

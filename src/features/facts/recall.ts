@@ -7,6 +7,7 @@ import { type Embedding, embeddingOf } from "../../model/fact/embedding.js";
 import type { Passage } from "../../search/passages.js";
 import type { Note } from "../../view/note.js";
 import { type MemoryView, withView } from "../../view/view.js";
+import { cautionsOn } from "../rot/cautions.js";
 import { staleReferences } from "../rot/stale-references.js";
 import { rank } from "./rank.js";
 import { checked } from "./requests.js";
@@ -71,6 +72,7 @@ export async function recall(service: FactService, raw: RecallRequest, dialect?:
     });
     const paths = best.map(({ note }) => note.path);
     const stale = await staleReferences(view.session, paths, (path) => view.note(path)?.text ?? "");
+    const cautions = await cautionsOn(view, [...new Set(best.map(({ note }) => note))]);
     const hits = best.map(({ note, passage, relevance }): Hit => {
       const { path, fact, state } = note;
       const { text, line } = note.passages[passage] as Passage;
@@ -82,6 +84,7 @@ export async function recall(service: FactService, raw: RecallRequest, dialect?:
         ...(view.isRetired(note) && { expired: true }),
         ...(state !== "in-step" && { state }),
         ...view.disputesOf(note, text),
+        ...(cautions.has(path) && { cautions: cautions.get(path) }),
         ...(stale.has(path) && { stale_references: marksOf(stale.get(path), line) }),
       };
       return { note, memory };

@@ -35,6 +35,27 @@ export class CodeHistory {
     return (await this.git(["rev-parse", "--verify", "--quiet", "HEAD"])).trim();
   }
 
+  /** Empty on a detached head. */
+  async branch(): Promise<string> {
+    return (await this.git(["symbolic-ref", "--quiet", "HEAD"])).trim().replace(/^refs\/heads\//, "");
+  }
+
+  /** Those that differ from the last commit, new ones included. */
+  async changedFiles(): Promise<string[]> {
+    const args = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "--untracked-files=all"];
+    const rows = (await this.git(["--no-optional-locks", ...args])).split("\0");
+    return rows.flatMap((row) => row.slice(3) || []);
+  }
+
+  /** Of these files and of all in these folders. `time` is in seconds. */
+  async removedSince(time: number, paths: string[]): Promise<string[]> {
+    const args = ["log", "--stdin", `--max-age=${time}`, "--no-renames", "--no-show-signature", "--diff-filter=D"];
+    const format = ["--name-only", "-z", "--format="];
+    return (await this.git(["-c", "log.follow=false", ...args, ...format], `HEAD\n--\n${paths.join("\n")}\n`)).split(
+      "\0",
+    );
+  }
+
   /** The files that the last few commits removed. It costs the same however long the history is. */
   async removedLately(commits: number): Promise<string[]> {
     const ids = await this.git(["rev-list", `--max-count=${commits}`, "--no-merges", "HEAD", "--"]);

@@ -1,4 +1,5 @@
 // Which client is running a session's hook, what it says, and how it wants to be answered.
+import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientName } from "../clients/names.js";
@@ -6,6 +7,13 @@ import type { SessionEvent } from "./events.js";
 
 /** A client writes its event at once, but a script may leave the input open and write nothing. */
 const INPUT_MS = 1000;
+
+/** Whose settings a hook is in. */
+export interface Installation {
+  client: ClientName;
+  /** It is the user's, which stands in where the client does not find the project's. */
+  isUsers: boolean;
+}
 
 export interface Call {
   caller: ClientName;
@@ -45,7 +53,7 @@ export async function readCall(installedFor: ClientName): Promise<Call> {
     caller: callerOf(installedFor, input),
     session: field("conversation_id", "session_id", "sessionId") ?? "",
     subagent: field("agent_id", "agentId"),
-    cwd: field("cwd") ?? process.cwd(),
+    cwd: field("cwd") ?? resolve(process.env.GIT_PREFIX ?? ""),
     source: field("source") ?? "startup",
     // Gemini CLI puts what the hook at the start said in front of the prompt.
     prompt: field("prompt")?.replace(/^\s*<hook_context>[\s\S]*<\/hook_context>/, "") ?? "",

@@ -1,67 +1,70 @@
-import type { Briefing } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 
 export interface Section {
   heading: string;
   /** The most of the budget that it may take, so that the sections after it get some. */
   share: number;
-  paths: string[];
-  lineFor(path: string): string;
-  /** Says how many of its lines did not fit. */
+  /** What it tells of, first things first: paths, mostly. Nothing is told in two sections. */
+  keys: string[];
+  /** `used` is the part of the section's room that is taken, from 0 to 1. */
+  linesFor(key: string, used: number): string[];
+  /** Says how many of its keys did not fit. */
   more?(n: number): string;
 }
 
-export interface Outline {
-  opening: string[];
-  sections: Section[];
-  /** The entries that the reader should hear of. */
-  entries: Set<string>;
+export interface Layout {
+  lines: string[];
+  named: Set<string>;
 }
 
 /** Bytes rather than characters, since most scripts but Latin take more tokens. */
-const BYTES_PER_TOKEN = 4;
-/** Kept free for the JSON around the text, which is how an MCP client passes it on. */
-const ENVELOPE = 64;
+export const BYTES_PER_TOKEN = 4;
 
 /** As in JSON, where the two quotes stand for the escaped line end. */
-function sizeOf(lines: string[]): number {
+export function sizeOf(lines: string[]): number {
   return lines.reduce((sum, line) => sum + Buffer.byteLength(JSON.stringify(line)), 0);
 }
 
-function leftOutLine(n: number): string {
-  return `${count(n, "note")} left out. For more, give the tool context a query, or run: tmem context --query TEXT`;
+export const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+
+/** Teammates wrote it and an agent reads it, so it can neither start a line of its own nor hold what people cannot see. */
+export function oneLine(text: string, longest = 1000): string {
+  const plain = text.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\p{Cs}\p{Default_Ignorable_Code_Point}]/gu, "");
+  const letters = [...plain.trim()];
+  if (letters.length <= longest) return letters.join("");
+  return `${letters
+    .slice(0, longest - 3)
+    .join("")
+    .replace(/[\s,;:.]+\S{0,15}$/, "")}...`;
 }
 
-/** As much of the outline as the budget holds, in whole lines. No entry is named twice. */
-export function layOut({ opening, sections, entries }: Outline, maxTokens: number): Omit<Briefing, "available"> {
-  const budget = maxTokens * BYTES_PER_TOKEN - ENVELOPE;
-  const total = budget - sizeOf([...opening, leftOutLine(entries.size)]);
-  if (total < 0) {
-    const text = `${count(entries.size, "note")} left out: the budget is too small.\n`;
-    return { text: text.length <= maxTokens * BYTES_PER_TOKEN ? text : "", shown: 0, leftOut: entries.size };
-  }
+export function leftOutLine(n: number, isPutOff: boolean): string {
+  const what = isPutOff ? "not listed, as those that bear on your task come with it" : "left out";
+  return `${count(n, "note")} ${what}. To search, use the tool recall, or run: tmem recall TEXT`;
+}
 
-  const [lines, named] = [[...opening], new Set<string>()];
-  let free = total;
-  for (const { heading, share, paths, lineFor, more } of sections) {
-    const waiting = paths.filter((path) => !named.has(path));
+/** As much of the sections as so many bytes hold, in whole lines. */
+export function layOut(sections: Section[], bytes: number): Layout {
+  const [lines, named] = [[] as string[], new Set<string>()];
+  let free = bytes;
+  for (const { heading, share, keys, linesFor, more } of sections) {
+    const waiting = keys.filter((key) => !named.has(key));
     const closing = (n: number): string[] => (more && n > 0 ? [more(n)] : []);
-    let room = Math.min(free, total * share) - sizeOf([heading, ...closing(waiting.length)]);
-    const taken: string[] = [];
-    for (const path of waiting) {
-      const line = lineFor(path);
-      room -= sizeOf([line]);
-      if (room < 0) break;
-      taken.push(line);
-      named.add(path);
+    const room = Math.min(free, bytes * share) - sizeOf([heading, ...closing(waiting.length)]);
+    const block = [heading];
+    let [used, taken] = [0, 0];
+    for (const key of waiting) {
+      const own = linesFor(key, used / room);
+      used += sizeOf(own);
+      if (used > room) break;
+      block.push(...own);
+      named.add(key);
+      taken++;
     }
-    const block = [heading, ...taken, ...closing(waiting.length - taken.length)];
+    block.push(...closing(waiting.length - taken));
     if (block.length === 1 || sizeOf(block) > free) continue;
     free -= sizeOf(block);
     for (const line of block) lines.push(line);
   }
-  const shown = [...named].filter((path) => entries.has(path)).length;
-  const leftOut = entries.size - shown;
-  if (leftOut > 0) lines.push(leftOutLine(leftOut));
-  return { text: `${lines.join("\n")}\n`, shown, leftOut };
+  return { lines, named };
 }

@@ -1,7 +1,14 @@
+import { join } from "node:path";
 import { explained } from "../../core/errors.js";
-import type { Report } from "../../core/types.generated.js";
+import { statIfPresent } from "../../core/files.js";
+import type { Report, SessionRecord, Warning } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { claim, readSession, sessionKey } from "./records.js";
+import { status } from "../../engine/status.js";
+import { type MemoryView, withView } from "../../view/view.js";
+import { Background } from "../background.js";
+import type { Client, Told } from "../briefing/session.js";
+import { keptSince } from "../share.js";
+import { claim, readSession, sessionKey, updateSession } from "./records.js";
 import { beginTurn, commitEdits, endTurn, turnUnderWay } from "./turns.js";
 
 export interface SessionName {
@@ -12,6 +19,21 @@ export interface SessionName {
   /** The id of a sub-agent within it. */
   subagent?: string | undefined;
 }
+
+export interface StartOptions {
+  /** "resume", "compact", or any other word for a new conversation. */
+  source: string;
+  client: Client;
+  /** A hook will pass the prompts on, and its answers to the model. */
+  hearsPrompts: boolean;
+  pulling: boolean;
+  until: number;
+}
+
+/** Some disks keep a file's time to two seconds. */
+const COARSEST_CLOCK_MS = 2000;
+
+const briefings = () => import("../briefing/session.js");
 
 /** One conversation of an agent, as its client's hooks tell of it. */
 export class AgentSession {
@@ -29,22 +51,90 @@ export class AgentSession {
     return !this.name.id || claim(this.context, sessionKey(this.key, event), hook);
   }
 
-  /** What is in the folder when a turn begins is not that turn's work. A tmem that holds the lock commits it anyway. */
-  async beginTurn(): Promise<void> {
-    if (this.name.subagent) return;
+  /** What to tell the agent when its session starts, is resumed, or has been compacted. */
+  start({ source, until, ...options }: StartOptions): Promise<string> {
+    return this.tell(until, async (view, record) => {
+      const { begin, goOn } = await briefings();
+      // Copilot CLI may run the hook for the first prompt before this one.
+      if (record.heard && (source === "resume" || record.isEarly)) {
+        const told = await goOn(view, record);
+        return { ...told, record: { ...told.record, isEarly: undefined } };
+      }
+      if (!record.heard || source !== "compact") return this.open(view, options);
+      const isWhole = !record.isOwedList || record.left !== undefined;
+      const list = !options.hearsPrompts ? "all" : isWhole ? "whole" : "matches";
+      const told = await begin(view, options.client, { since: record.heard, matches: record.given ?? [], list });
+      return { ...told, record: { ...told.record, isOwedList: record.isOwedList } };
+    });
+  }
+
+  /**
+   * What to tell the agent with a prompt, and the start of its turn. `client` is asked only if the session has had no
+   * start, and without it the agent cannot be told anything.
+   */
+  async prompt(prompt: string, client: (() => Promise<Client>) | undefined, until: number): Promise<string> {
+    let hasEdits = true;
+    const text = await this.tell(until, async (view, record) => {
+      hasEdits = [...view.outOfStep.values()].some(({ state }) => state === "edited");
+      if (!client) return { lines: [], record: {} };
+      const { goOn } = await briefings();
+      const first = record.heard ? undefined : await this.open(view, { client: await client(), hearsPrompts: true });
+      const told = await goOn(view, { ...record, ...first?.record }, prompt);
+      const all = { ...first?.record, ...told.record, isEarly: first && true };
+      return { lines: [...(first?.lines ?? []), ...told.lines], record: all };
+    });
+    if (this.name.subagent) return text;
+    // What is in the folder now is not this turn's work. A tmem that holds the lock is about to commit it anyway.
     const turn = turnUnderWay(this.context);
-    if (turn?.key !== this.key) await commitEdits(this.context.with({ impatient: true }), turn).catch(() => {});
+    if (hasEdits && turn?.key !== this.key)
+      await commitEdits(this.context.with({ impatient: true }), turn).catch(() => {});
     beginTurn(this.context, this.key, this.name.agent);
+    return text;
   }
 
-  /** Commits what the turn wrote. When a session ends after its last turn has, what is new is not its agent's. */
-  commitTurn({ isSessionEnd }: { isSessionEnd: boolean }): Promise<Report> {
-    const isOver = isSessionEnd && readSession(this.context, this.key)?.turn?.end !== undefined;
-    const writer = isOver ? turnUnderWay(this.context) : { key: this.key, agent: this.name.agent };
-    return explained(() => commitEdits(this.context, writer));
+  /** Commits what the turn wrote. Returns the status from before that, and what the person should hear stayed home. */
+  stop({ isSessionEnd }: { isSessionEnd: boolean }): Promise<{ status: Report; kept: Warning[] }> {
+    return explained(async () => {
+      const { context, key } = this;
+      const [{ turn, stoppedAt = 0 }, now] = [readSession(context, key) ?? {}, context.now()];
+      const report = await status(context);
+      const { attention, entries, keptLocal = [] } = report;
+      const isFresh = ({ path }: { path: string }): boolean =>
+        (statIfPresent(context.fs, join(context.dir, path))?.ctimeMs ?? 0) > stoppedAt - COARSEST_CLOCK_MS;
+      const hasKept = keptLocal.some(isFresh);
+      // When a session ends after its last turn has, what is new is not its agent's.
+      const writer = isSessionEnd && turn?.end ? turnUnderWay(context) : { key, agent: this.name.agent };
+      // A status does not tell a further edit to a disputed entry from the dispute.
+      if (attention || hasKept || entries.some(({ uncommitted }) => uncommitted)) await commitEdits(context, writer);
+      endTurn(context, key);
+      return { status: report, kept: hasKept ? await keptSince(context, turn && !turn.end ? turn.start : now) : [] };
+    });
   }
 
-  endTurn(): void {
-    endTurn(this.context, this.key);
+  /** A new session hears what has changed since its client's last one began. A sub-agent starts from what its parent has. */
+  private async open(
+    view: MemoryView,
+    { client, hearsPrompts, pulling }: Pick<StartOptions, "client" | "hearsPrompts"> & { pulling?: boolean },
+  ): Promise<Told> {
+    const { agent, id, subagent } = this.name;
+    const latest = sessionKey("latest", agent);
+    const parent = subagent ? readSession(this.context, sessionKey(agent, id, "")) : null;
+    const since = parent ? parent.began : readSession(this.context, latest)?.heard;
+    const matches = (!hearsPrompts && parent?.given) || [];
+    const list = hearsPrompts ? "whole" : parent?.isOwedList && parent.left === undefined ? "matches" : "all";
+    const { lines, record } = await (await briefings()).begin(view, client, { since, matches, list, pulling });
+    if (!subagent && record.heard) updateSession(this.context, latest, { heard: record.heard });
+    return { lines, record: { ...record, began: since } };
+  }
+
+  private tell(until: number, brief: (view: MemoryView, record: SessionRecord) => Promise<Told>): Promise<string> {
+    return explained(() =>
+      withView(this.context, { until }, async (view) => {
+        const { lines, record } = await brief(view, readSession(this.context, this.key) ?? {});
+        updateSession(this.context, this.key, record);
+        if (view.isPartial || Date.now() >= until) await new Background(this.context).request("index");
+        return lines.map((line) => `${line}\n`).join("");
+      }),
+    );
   }
 }

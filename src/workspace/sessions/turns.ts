@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { ifPossible } from "../../core/errors.js";
 import { namesIn, removeIfPresent, writeCache } from "../../core/files.js";
-import type { Report, SessionRecord } from "../../core/types.generated.js";
+import type { Report } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { commit } from "../../engine/sync.js";
 import { readSession, updateSession } from "./records.js";
@@ -21,13 +21,13 @@ interface Writer {
 const dirOf = ({ storeDir }: WorkspaceContext): string => join(storeDir, "cache", "turns");
 
 export function beginTurn(context: WorkspaceContext, key: string, agent: string): void {
-  updateSession(context, key, { turn: { agent, checkout: context.options.checkout, start: Date.now() } });
+  updateSession(context, key, { turn: { agent, checkout: context.options.checkout, start: context.now() } });
   writeCache(context.fs, join(dirOf(context), key), {});
 }
 
 export function endTurn(context: WorkspaceContext, key: string): void {
   const turn = readSession(context, key)?.turn;
-  if (turn) updateSession(context, key, { turn: { ...turn, end: Date.now() } });
+  updateSession(context, key, { stoppedAt: Date.now(), turn: turn && { ...turn, end: context.now() } });
   ifPossible(() => removeIfPresent(context.fs, join(dirOf(context), key)));
 }
 
@@ -35,7 +35,7 @@ export function endTurn(context: WorkspaceContext, key: string): void {
 export function turnUnderWay(context: WorkspaceContext): Writer | undefined {
   const turns = (ifPossible(() => namesIn(context.fs, dirOf(context))) ?? []).flatMap((key) => {
     const turn = readSession(context, key)?.turn;
-    if (turn && !turn.end && Date.now() - turn.start < LONGEST_TURN_MS) return { key, ...turn };
+    if (turn && !turn.end && context.now() - turn.start < LONGEST_TURN_MS) return { key, ...turn };
     ifPossible(() => removeIfPresent(context.fs, join(dirOf(context), key)));
     return [];
   });
@@ -48,12 +48,14 @@ export async function commitEdits(context: WorkspaceContext, writer: Writer | un
   const { key, agent, checkout = context.options.checkout } = writer;
   const report = await commit(context.with({ agent, checkout }), {});
   const written = report.entries.filter(({ state, local }) => local && ["local-only", "clean-apply"].includes(state));
-  const wrote: SessionRecord["wrote"] = {
-    ...Object.fromEntries(written.map(({ path, base }) => [path, base ?? null])),
-    ...readSession(context, key)?.wrote,
-  };
-  if (written.length > 0)
-    updateSession(context, key, { wrote: Object.fromEntries(Object.entries(wrote).slice(0, MOST_HINTED)) });
+  const kept = report.warnings.flatMap(({ code, message }) => (code === "kept-home" ? message : []));
+  if (written.length + kept.length === 0) return report;
+  const record = readSession(context, key);
+  const wrote = { ...Object.fromEntries(written.map(({ path, base }) => [path, base ?? null])), ...record?.wrote };
+  updateSession(context, key, {
+    wrote: Object.fromEntries(Object.entries(wrote).slice(0, MOST_HINTED)),
+    kept: [...(record?.kept ?? []), ...kept].slice(-MOST_HINTED),
+  });
   return report;
 }
 
