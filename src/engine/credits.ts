@@ -2,6 +2,7 @@
 import { textOf } from "../core/encoding.js";
 import { ifPossible } from "../core/errors.js";
 import { readIfPresent, writeAtomically } from "../core/files.js";
+import { cacheFile } from "../git/caches.js";
 import { lastChangeTo } from "../git/ledger/history.js";
 import { maskSecrets } from "../guards/guards.js";
 import { splitLines } from "../markdown/lines.js";
@@ -10,8 +11,6 @@ import { type ConflictRecord, isConflict, type OpenRecord, RECORDS, sidePath } f
 import type { Commit } from "../model/commit.js";
 import type { ObjectId, Version } from "../model/objects.js";
 import type { Reader } from "./reader.js";
-
-export const CREDITS_CACHE = "credits";
 
 export interface Credit {
   name: string;
@@ -82,8 +81,13 @@ export async function findWriters(
 /** Credits each side of these records' conflicts to the commit that brought its first disputed line. */
 export async function creditsOf(reader: Reader, records: OpenRecord[]): Promise<Credits> {
   const { objects, context, store } = reader;
-  const [conflicts, tip, file] = [records.filter(isConflict), reader.tip(), store.file(CREDITS_CACHE)];
-  const saved = conflicts.length > 0 ? (readIfPresent(context.fs, file)?.toString().split("\n") ?? []) : [];
+  const [conflicts, tip, file] = [records.filter(isConflict), reader.tip(), cacheFile(store.dir, "credits")];
+  const saved =
+    conflicts.length > 0
+      ? (ifPossible(() => readIfPresent(context.fs, file))
+          ?.toString()
+          .split("\n") ?? [])
+      : [];
   // A row is a conflict's id, its two versions, and a commit for each.
   const rows = new Map(saved.map((row) => [row.split(" ", 1)[0], row.split(" ").slice(1)]));
   let isStale = false;

@@ -5,7 +5,7 @@ import type { EntryReport } from "../core/types.generated.js";
 import { count } from "../core/words.js";
 import type { Barrier, FolderListing, Reading } from "../folder/folder.js";
 import { changedFiles, missingFiles } from "../folder/scan.js";
-import { STAT_CACHE, StatCache } from "../folder/stat-cache.js";
+import { StatCache } from "../folder/stat-cache.js";
 import { hashObject, type ObjectId } from "../model/objects.js";
 import { type Change, filesOf } from "../model/tree-diff.js";
 import { lineInFile } from "./privacy/index-lines.js";
@@ -68,7 +68,7 @@ export function scanAgainst(
     );
   }
   if (length > 2000) session.context.progress(`Reading ${count(length, "entry", "entries")}`);
-  const cache = new StatCache(session.context.fs, session.store.file(STAT_CACHE));
+  const cache = new StatCache(session.context.fs, session.store.dir);
   return { listing, changed: changedFiles(session.folder, listing, expected, cache, entryBytes) };
 }
 

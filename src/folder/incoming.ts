@@ -5,7 +5,7 @@ import { namesIn, syncDir } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import type { Intent } from "../core/types.generated.js";
 import type { ObjectId } from "../model/objects.js";
-import { STAT_CACHE, type Stamp, StatCache } from "./stat-cache.js";
+import { type Stamp, StatCache } from "./stat-cache.js";
 import { BULK, startSyncingDisk, syncFiles } from "./sync-disk.js";
 import { WriteAhead } from "./write-ahead.js";
 
@@ -119,7 +119,7 @@ export class Incoming {
 
   /** As late as can be, since the cache takes no file that has only just changed, but before anyone else can reach them. */
   private remember(stamps: [Stamp, ObjectId][]): void {
-    const cache = new StatCache(this.fs, join(this.storeDir, STAT_CACHE));
+    const cache = new StatCache(this.fs, this.storeDir);
     cache.keepAll();
     for (const [stamp, version] of stamps) cache.remember(stamp, version);
     cache.save();

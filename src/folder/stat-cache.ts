@@ -1,10 +1,9 @@
 import type { Stats } from "node:fs";
-import { errno } from "../core/errors.js";
+import { ifPossible } from "../core/errors.js";
 import { readIfPresent, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
+import { cacheFile } from "../git/caches.js";
 import type { ObjectId } from "../model/objects.js";
-
-export const STAT_CACHE = "stat-cache";
 
 export type Stamp = Pick<Stats, "size" | "ino" | "mtimeMs" | "ctimeMs">;
 
@@ -16,6 +15,7 @@ const ROW = 4 * 8 + 20;
  * found by inode. It may be lost or damaged at any time: a row that does not match in every part is a miss.
  */
 export class StatCache {
+  private readonly file: string;
   private readonly rows: Buffer;
   private readonly byInode = new Map<number, number>();
   private readonly kept: number[] = [];
@@ -26,9 +26,10 @@ export class StatCache {
 
   constructor(
     private readonly fs: FileSystem,
-    private readonly file: string,
+    storeDir: string,
   ) {
-    this.rows = readIfPresent(fs, file) ?? Buffer.alloc(0);
+    this.file = cacheFile(storeDir, "stat-cache");
+    this.rows = ifPossible(() => readIfPresent(fs, this.file)) ?? Buffer.alloc(0);
     for (let at = 0; at + ROW <= this.rows.length; at += ROW) this.byInode.set(this.rows.readDoubleLE(at + 8), at);
   }
 
@@ -66,11 +67,6 @@ export class StatCache {
   save(): void {
     if (this.addedBytes / ROW <= this.kept.length / 200) return;
     const rows = [...this.kept.map((at) => this.rows.subarray(at, at + ROW)), this.added.subarray(0, this.addedBytes)];
-    try {
-      writeAtomically(this.fs, this.file, Buffer.concat(rows), { durable: false });
-    } catch (error) {
-      // A read-only or full disk costs the next scan some time, and nothing else.
-      if (errno(error) === undefined) throw error;
-    }
+    ifPossible(() => writeAtomically(this.fs, this.file, Buffer.concat(rows), { durable: false }));
   }
 }

@@ -1,3 +1,4 @@
+import { ifPossible } from "../core/errors.js";
 import { readIfPresent, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import type { ObjectId } from "../model/objects.js";
@@ -41,13 +42,14 @@ export class Generations {
   save(): void {
     if (this.unsaved.length < 32) return;
     const rows = this.unsaved.splice(0).map((id) => id + (this.known.get(id) ?? 0).toString(16).padStart(8, "0"));
-    this.saved = Buffer.concat([this.load(), Buffer.from(rows.join(""), "hex")]);
-    writeAtomically(this.fs, this.file, this.saved);
+    const bytes = Buffer.concat([this.load(), Buffer.from(rows.join(""), "hex")]);
+    this.saved = bytes;
+    ifPossible(() => writeAtomically(this.fs, this.file, bytes));
   }
 
   private load(): Buffer {
     if (!this.saved) {
-      const bytes = readIfPresent(this.fs, this.file);
+      const bytes = ifPossible(() => readIfPresent(this.fs, this.file));
       this.saved = bytes && bytes.length % ROW === 0 ? bytes : Buffer.alloc(0);
     }
     return this.saved;

@@ -6,6 +6,7 @@ import type { FileSystem } from "../core/host.js";
 import { formatJson, refuseNewerFormat } from "../core/json.js";
 import type { LocalState, Transaction } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
+import { cacheFile } from "./caches.js";
 import { durableFs } from "./durable-fs.js";
 import { Generations } from "./generations.js";
 import { Graph } from "./graph.js";
@@ -35,7 +36,7 @@ export class Store {
   ) {
     this.objects = new ObjectStore(fs, dir);
     this.refs = new Refs(fs, dir);
-    this.graph = new Graph(this.objects, new Generations(fs, this.file("generations"), this.objects));
+    this.graph = new Graph(this.objects, new Generations(fs, cacheFile(dir, "generations"), this.objects));
   }
 
   file(name: string): string {

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { ifPossible } from "../core/errors.js";
 import { readIfPresent } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
@@ -45,7 +46,9 @@ export class SignatureCache {
 
   save(): void {
     const { file, unsaved } = this;
-    if (file && unsaved) ifPossible(() => this.fs.writeFileSync(file, unsaved, { flag: "a" }));
+    if (!file || !unsaved) return;
+    ifPossible(() => this.fs.mkdirSync(dirname(file), { recursive: true }));
+    ifPossible(() => this.fs.writeFileSync(file, unsaved, { flag: "a" }));
     this.unsaved = "";
   }
 

@@ -6,6 +6,7 @@ import { takeLateWrites } from "../engine/late-writes.js";
 import { findLocalEdits } from "../engine/local-edits.js";
 import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
+import { removeFormerCaches } from "../git/caches.js";
 import { countPacks, packAllLoose } from "../git/loose.js";
 import { isWithin } from "../model/tree-diff.js";
 
@@ -36,6 +37,7 @@ export function gc(context: WorkspaceContext, { erase }: { erase?: string } = {}
     const packed = packAllLoose(session.store);
     await repack(session);
     forgetPackingFailure(session);
+    removeFormerCaches(context.fs, context.storeDir);
     return {
       packed,
       packs: countPacks(session.store),

@@ -89,7 +89,7 @@ test("nothing is signed in a dry run, and no commit is verified twice", async ()
   await ben.log();
   expect(await callsOf((workspace) => workspace.log())).toEqual([]);
 
-  const [cache, log] = [join(ben.dir, ".tmem/verdicts"), await ben.log()];
+  const [cache, log] = [join(ben.dir, ".tmem/cache/verdicts"), await ben.log()];
   fs.writeFileSync(cache, fs.readFileSync(cache, "utf8").replaceAll("SHA256:", "SHA256:x"));
   expect(await ben.log()).toEqual(log);
 });
@@ -104,7 +104,7 @@ test("a team without keys never starts ssh-keygen, and keeps no verdicts", async
   expect(
     await (await counting(box, ben))(async (workspace) => [await workspace.sync(), await workspace.log()]),
   ).toEqual([]);
-  expect(fs.existsSync(join(ben.dir, ".tmem/verdicts"))).toBe(false);
+  expect(fs.existsSync(join(ben.dir, ".tmem/cache/verdicts"))).toBe(false);
 });
 
 test("without ssh-keygen a merge stops, instead of rejecting the team's work", async () => {

@@ -1,7 +1,7 @@
 import { textOf } from "../../core/encoding.js";
 import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
 import { changedFiles } from "../../folder/scan.js";
-import { STAT_CACHE, StatCache } from "../../folder/stat-cache.js";
+import { StatCache } from "../../folder/stat-cache.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { readPassages, tellingPassages } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
@@ -23,7 +23,7 @@ function meetNotesAtHome(session: Session): void {
   if (keptNotes.hasMetAll) return;
   keptNotes.hasMetAll = true;
   const told = new Set(report.warnings.keys());
-  const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.file(STAT_CACHE))];
+  const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.dir)];
   for (const [path, raw] of changedFiles(
     folder,
     folder.list(),

@@ -1,6 +1,7 @@
 import { TmemError } from "../../core/errors.js";
 import type { LedgerCommit } from "../../core/types.generated.js";
 import { short } from "../../core/words.js";
+import { cacheFile } from "../../git/caches.js";
 import type { Store } from "../../git/store.js";
 import { keyOf, RULE, readPolicy } from "../../metadata/trust.js";
 import type { ObjectId } from "../../model/objects.js";
@@ -12,8 +13,6 @@ import { SignatureCache } from "../../signing/signature-cache.js";
 import { TrustedTrees } from "../../signing/trusted-trees.js";
 import type { WorkspaceContext } from "../context.js";
 import type { Reader } from "../reader.js";
-
-export const SIGNATURE_CACHE = "verdicts";
 
 /** How much of each commit a merge may believe. */
 export interface TrustedView {
@@ -32,7 +31,7 @@ export class SignatureVerifier implements TrustedView {
   constructor(
     private readonly store: Store,
     context: WorkspaceContext,
-    cache = new SignatureCache(store.fs, store.file(SIGNATURE_CACHE)),
+    cache = new SignatureCache(store.fs, cacheFile(store.dir, "verdicts")),
   ) {
     this.policies = new PolicyHistory(store.objects, store.graph, cache, context.env);
     this.trustedTrees = new TrustedTrees(this.policies);

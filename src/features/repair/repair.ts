@@ -1,17 +1,16 @@
 // Repair changes only the store. What is damaged moves to .tmem/damaged, and no file in the folder is touched.
 
 import { dirname, join } from "node:path";
-import { namesIn, readIfPresent, removeIfPresent, statIfPresent, writeAtomically } from "../../core/files.js";
+import { namesIn, readIfPresent, statIfPresent, writeAtomically } from "../../core/files.js";
 import { FIRST_FORMAT, formatJson } from "../../core/json.js";
 import type { Verification } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { CREDITS_CACHE } from "../../engine/credits.js";
 import { openRemote } from "../../engine/network.js";
 import { HOME_LOG, HomeHistory } from "../../engine/privacy/history.js";
-import { SIGNATURE_CACHE } from "../../engine/signing/verifier.js";
 import { Folder } from "../../folder/folder.js";
 import { LARGEST_ENTRY } from "../../folder/replace.js";
+import { clearCaches } from "../../git/caches.js";
 import { REFS, Store } from "../../git/store.js";
 import { type GitObject, hashObject, type ObjectId } from "../../model/objects.js";
 import { checkObjects, missingBelow, readPack } from "./object-check.js";
@@ -128,8 +127,7 @@ async function mend(context: WorkspaceContext, repairs: string[]): Promise<void>
 /** Rebuilds what can be rebuilt from the remote and the folder, then verifies. */
 export function repair(context: WorkspaceContext): Promise<Verification> {
   return withStoreLocked(context, async () => {
-    for (const cache of [SIGNATURE_CACHE, CREDITS_CACHE, "generations", "stat-cache"])
-      removeIfPresent(context.fs, join(context.storeDir, cache));
+    clearCaches(context.fs, context.storeDir);
     const found = inspect(context);
     if (found.problems.every(({ code }) => NOT_DAMAGE.includes(code))) return found;
     const repairs: string[] = [];

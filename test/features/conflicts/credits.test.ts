@@ -72,7 +72,7 @@ test("status reads no more commits as history grows over an open conflict, and s
   await ben.sync();
   expect(await commitsRead()).toBeLessThanOrEqual(before);
 
-  const cache = "/ben/.tmem/credits";
+  const cache = "/ben/.tmem/cache/credits";
   fs.writeFileSync(cache, fs.readFileSync(cache, "utf8").slice(0, -5));
   expect(await credited(ben)).toEqual(["Ben", "Ana"]);
 });
