@@ -41,7 +41,8 @@ async function superseding(ana, ben, pairs) {
   for (const member of [ana, ben]) await member.sync();
   for (const [member, from, to] of pairs) await member.facts().supersede({ old_id: ids[from], new_id: ids[to] });
   for (const member of [ana, ben, ben, ana]) await member.sync();
-  return async (member) => (await member.facts().list()).memories.map(({ id }) => ids.indexOf(id)).sort();
+  return async (member) =>
+    (await member.facts().list()).memories.flatMap(({ id }) => (id === "x.md" ? [] : ids.indexOf(id))).sort();
 }
 
 test.each([

@@ -156,10 +156,6 @@ const supersede = command({
   },
 });
 
-function noSuch(what: string): TmemError {
-  return new TmemError("not-found", `There is no ${what}.`, { hint: "tmem list --all gives the ids and paths." });
-}
-
 const expire = command({
   usage: "expire <id>",
   group: "facts",
@@ -170,7 +166,10 @@ const expire = command({
   async run({ id, message: reason }, cli) {
     const workspace = await cli.workspace();
     const result = await workspace.facts().expire({ ids: [noteName(cli, workspace, id)], reason });
-    if (result.unknown) throw noSuch(`note or fact ${result.unknown[0]}`);
+    if (result.unknown)
+      throw new TmemError("not-found", `There is no note or fact ${result.unknown[0]}.`, {
+        hint: "tmem list --all gives the ids and paths.",
+      });
     cli.warn(result.warnings ?? []);
     return cli.done(result, result.expired > 0 ? "Expired." : "It had expired already.");
   },
@@ -189,7 +188,10 @@ const forget = command({
   async run({ id, tag, "older-than": older_than }, cli) {
     const ids = id === undefined ? undefined : [id];
     const result = await (await factsOf(cli)).forget({ ids, tags: tagsOf(tag), older_than });
-    if (id !== undefined && !tag && !older_than && result.removed === 0) throw noSuch(`fact ${id}`);
+    if (id !== undefined && !tag && !older_than && result.removed === 0)
+      throw new TmemError("not-found", `There is no fact ${id}.`, {
+        hint: "tmem list --all gives the ids. Any other note goes when you delete its file.",
+      });
     return cli.done(result, `Forgot ${count(result.removed, "fact")}.`);
   },
 });

@@ -6,6 +6,8 @@ import { shownWarnings } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { withSlashes } from "../../folder/spelling.js";
 import { maskSecrets } from "../../guards/guards.js";
+import { indexLinesIn } from "../../markdown/index-lines.js";
+import { isIndex } from "../../markdown/mentions.js";
 import { withFields } from "../../model/fact/fields.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import { isMarkdown } from "../../model/tree-diff.js";
@@ -80,9 +82,23 @@ function notesNamed(view: MemoryView, name: string, facts: Note[]): Note[] {
   return [note];
 }
 
+/** A client may load an index by itself, and so still tell its agent what a retired note said. */
+function warnOfIndexLines({ report }: Session, view: MemoryView, retired: Note[]): void {
+  const paths = new Set(
+    retired.filter(({ path, isPersonal }) => !isPersonal && !isFactPath(path)).map(({ path }) => path),
+  );
+  for (const path of paths.size > 0 ? view.paths().filter(isIndex) : []) {
+    const listings = indexLinesIn(view.note(path)?.text ?? "", (link) =>
+      paths.has(view.links.resolve(path, link) ?? ""),
+    );
+    if (listings.length > 0) report.warn("still-listed", `${path} still lists it. To take that out: tmem tidy`, path);
+  }
+}
+
 /** Returns the warnings for the reply. */
 async function retire(
   session: Session,
+  view: MemoryView,
   notes: Note[],
   op: "expire" | "supersede",
   { reason: given = "", successor }: { reason?: string; successor?: Note },
@@ -102,6 +118,7 @@ async function retire(
     expired_reason: reason,
   };
   await change(session, notes, (file) => withFields(file, patch), op, reason);
+  warnOfIndexLines(session, view, notes);
   const warnings = shownWarnings(session);
   return warnings.length > 0 ? { warnings } : {};
 }
@@ -127,7 +144,7 @@ export function supersede(service: FactService, request: types.SupersedeRequest)
         "Share the new one first, or expire the old one.",
       );
     }
-    return { superseded: true, ...(await retire(session, old, "supersede", { reason, successor })) };
+    return { superseded: true, ...(await retire(session, view, old, "supersede", { reason, successor })) };
   });
 }
 
@@ -138,7 +155,7 @@ export function expire(service: FactService, request: types.ExpireRequest): Prom
     const named = new Map(ids.map((name) => [name, notesNamed(view, name, facts)]));
     const notes = active(view, [...new Set([...named.values()].flat())]);
     const unknown = ids.filter((name) => named.get(name)?.length === 0).map((name) => maskSecrets(name));
-    const warnings = await retire(session, notes, "expire", { reason });
+    const warnings = await retire(session, view, notes, "expire", { reason });
     return { expired: notes.length, ...(unknown.length > 0 && { unknown }), ...warnings };
   });
 }

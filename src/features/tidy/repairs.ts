@@ -23,6 +23,8 @@ export interface NotePlan {
   note: Note;
   text: string;
   repairs: TidyRepair[];
+  /** The lines that are taken out, from 0. */
+  dropped: number[];
   /** What is still wrong afterwards. */
   deadLinks: JudgedLink[];
   stale: StaleMention[];
@@ -97,14 +99,19 @@ function dropIndexLines({ view, graph }: Survey, plan: NotePlan): void {
   });
   plan.text = withoutLines(plan.text, dropped);
   plan.repairs = [...plan.repairs.filter(({ line }) => !dropped.has(line - 1)), ...ended];
-  // What is left is listed by its line in the repaired text.
-  const shift = (at: number): number => [...dropped].filter((other) => other < at).length;
-  plan.deadLinks = plan.deadLinks.flatMap((one) =>
-    dropped.has(one.line) ? [] : { ...one, line: one.line - shift(one.line) },
-  );
-  plan.stale = plan.stale.flatMap((one) =>
-    dropped.has(one.line - 1) ? [] : { ...one, line: one.line - shift(one.line - 1) },
-  );
+  plan.deadLinks = plan.deadLinks.filter(({ line }) => !dropped.has(line));
+  plan.stale = plan.stale.filter(({ line }) => !dropped.has(line - 1));
+  plan.dropped = [...dropped];
+}
+
+/** With what is still wrong placed by its line in the repaired text. */
+export function renumbered(plan: NotePlan): NotePlan {
+  const above = (at: number): number => plan.dropped.filter((other) => other < at).length;
+  return {
+    ...plan,
+    deadLinks: plan.deadLinks.map((link) => ({ ...link, line: link.line - above(link.line) })),
+    stale: plan.stale.map((mention) => ({ ...mention, line: mention.line - above(mention.line - 1) })),
+  };
 }
 
 /** One for each note. */
@@ -118,7 +125,7 @@ export async function planRepairs(survey: Survey): Promise<NotePlan[]> {
   const mainBranch = survey.code && survey.stale.size > 0 ? await survey.code.pathsOnMainBranch() : null;
   return Array.from(survey.notes, ([path, note]) => {
     const [deadLinks, stale] = [[...dead.get(path)], survey.stale.get(path) ?? []];
-    const plan: NotePlan = { note, text: note.text, repairs: [], deadLinks, stale };
+    const plan: NotePlan = { note, text: note.text, repairs: [], dropped: [], deadLinks, stale };
     if (!REPAIRABLE.includes(note.state) || note.conflicts.length > 0) return plan;
     followMovedNotes(survey, plan);
     if (stale.length > 0) followMovedCode(survey, plan, mainBranch);

@@ -10,7 +10,7 @@ import { mayRelink, withText } from "../entries/rename.js";
 import { type FileChange, storeChanges, takeDisks } from "../entries/write.js";
 import { survey } from "../rot/survey.js";
 import { listFindings } from "./findings.js";
-import { planRepairs } from "./repairs.js";
+import { planRepairs, renumbered } from "./repairs.js";
 
 export interface TidyOptions {
   /** Says what it would repair, and changes nothing. */
@@ -67,7 +67,7 @@ export async function tidy(context: WorkspaceContext, options: TidyOptions): Pro
     const rewrites = new Map(
       changed.map(({ note, text, repairs }) => [note.path, { bytes: note.bytes, text, repairs }]),
     );
-    return { rewrites, ...listFindings(surveyed, plans, maxTokens) };
+    return { rewrites, ...listFindings(surveyed, dryRun ? plans : plans.map(renumbered), maxTokens) };
   });
   const planned = { commit: null, repairs: [...rewrites.values()].flatMap(({ repairs }) => repairs), warnings: [] };
   return escapeAll({

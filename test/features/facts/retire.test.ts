@@ -61,3 +61,16 @@ test("a personal note expires on this machine, and the team hears nothing of it"
   await ana.facts().expire({ ids: ["me.md"], reason: "Back" });
   expect([await found(ana, "away"), (await ana.status()).ahead]).toEqual([[], 0]);
 });
+
+test("whoever retires a note is told of its index line, which tidy takes out", async () => {
+  const { ana } = await team({
+    "MEMORY.md": "- [Freeze](freeze.md)\n- [A](a.md)\n",
+    "freeze.md": FREEZE,
+    "a.md": "A\n",
+  });
+  const result = await ana.facts().expire({ ids: ["freeze.md"] });
+  expectSchema("memory-expire", result);
+  expect(result.warnings).toMatchObject([{ code: "still-listed", path: "MEMORY.md" }]);
+  await ana.tidy();
+  expect(ana.read("MEMORY.md")).toBe("- [A](a.md)\n");
+});

@@ -25,7 +25,7 @@ test("the certain repairs are one commit, which a teammate gets and revert takes
 
   const result = await ana.tidy();
   expectSchema("tidy", result);
-  expect({ ...result, commit: null, dryRun: true }).toEqual(planned);
+  expect(planned).toMatchObject({ commit: null, repairs: result.repairs, findings: [{ line: 4 }] });
   expect(result.findings).toMatchObject([{ code: "dead-link", path: "MEMORY.md", line: 2 }]);
   expect((await ana.status()).ahead).toBe(1);
   await ana.sync();
