@@ -48,7 +48,7 @@ export async function addHealthWarnings(session: Session, before: ObjectId): Pro
     if (targets.length > 0) {
       report.warn(
         "broken-link",
-        `${path} links to ${[...new Set(targets)].join(", ")}, which is gone. Fix the link, or use tmem restore.`,
+        `${path} links to ${[...new Set(targets)].join(", ")}, which is gone. Run tmem tidy, or bring it back with tmem restore.`,
         path,
       );
     }

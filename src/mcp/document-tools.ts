@@ -54,7 +54,7 @@ export const DOCUMENT_TOOLS: Tool[] = [
   }),
   tool({
     name: "rename_document",
-    description: "Move an entry to a path that is free. Links to it are not updated.",
+    description: "Move an entry to a path that is free. Links to and from it are updated.",
     effect: "destroys",
     request: requests.RenameRequest,
     reply: "write",
