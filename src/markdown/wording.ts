@@ -1,5 +1,5 @@
 // A text as its words alone, so that it is the same after it has been wrapped, quoted, restyled or made a list.
-import { isCode, readLines, withoutMarker } from "./blocks.js";
+import { isCode, isTableDelimiter, readLines, withoutMarker } from "./blocks.js";
 import { fieldsOf, findFrontmatter, headOf } from "./frontmatter.js";
 
 /** A paragraph, an item, a row, a heading, a block of code, or a header's value that is prose. */
@@ -54,11 +54,13 @@ export function readPassages(text: string): Passage[] {
     .filter((value) => !/^(?:[[{].*|[!-~]*|[\d\s:.TZ+"'-]*)$/s.test(value));
   const blocks: { text: string; isProse: boolean }[] = [];
   let isOpen = false;
-  for (const line of readLines(text.slice(head.length), "")) {
+  const lines = readLines(text.slice(head.length), "");
+  for (const [i, line] of lines.entries()) {
+    const isCells = line.kind === "row" && !isTableDelimiter(lines[i + 1]?.text ?? "");
     const last = blocks.at(-1);
     const own = line.kind === "fence" ? "" : isCode(line) ? line.text : withoutMarker(line.text);
     if (last && (line.kind === "code" || (line.kind === "text" && isOpen))) last.text += own;
-    else blocks.push({ text: own, isProse: line.kind === "text" || line.kind === "item" });
+    else blocks.push({ text: own, isProse: line.kind === "text" || line.kind === "item" || isCells });
     isOpen = line.kind === "text" || line.kind === "item";
   }
   return [

@@ -40,8 +40,12 @@ export async function putAtHome(session: Session, target: string, to: Buffer | n
   if (to && was && !was.lines && !onlyWaits(was) && !was.isShared) keptNotes.remember(path, { reason: was.reason }, to);
   await findLocalEdits(session, new Map([[path, to]]));
   report.withdraw("kept-home", path);
-  const what = was?.lines ? "its lines that stay home" : "an earlier text";
-  if (to) report.warn("restored-at-home", `${path} has ${what} again. For others: tmem log ${pathWord(path)}`, path);
+  const what = !to ? "the team's text" : was?.lines ? "its lines that stay home" : "an earlier text";
+  report.warn(
+    "restored-at-home",
+    `${path} has ${what} again. For its other versions: tmem log ${pathWord(path)}`,
+    path,
+  );
 }
 
 export function restoreVersion(session: Session, version: HomeVersion, path = version.path): Promise<void> {

@@ -7,7 +7,7 @@ import { findLocalEdits } from "../engine/local-edits.js";
 import { HomeHistory } from "../engine/privacy/history.js";
 import { homeLinesOf } from "../engine/privacy/index-lines.js";
 import { isUnreviewed } from "../engine/privacy/kept-notes.js";
-import type { LocalText } from "../engine/privacy/privacy.js";
+import { type LocalText, Privacy } from "../engine/privacy/privacy.js";
 import { explain, keptWarning } from "../engine/privacy/wording.js";
 import { withReader } from "../engine/reader.js";
 import { buildReport } from "../engine/report.js";
@@ -27,10 +27,17 @@ export interface ShareOptions {
   hash?: string;
 }
 
-/** Makes the session share a note that is named, or the notes in a folder that nobody has said are private. */
-function choose(session: Session, target: string, { lines, hash }: ShareOptions): void {
-  const { report, keptNotes } = session;
-  const path = normalizePath(session, target);
+/**
+ * Makes the session share a note that is named, or the notes in a folder that nobody has said are private. What such a
+ * note repeats of a personal one goes only if it is named alone.
+ */
+function choose(
+  session: Session,
+  privacy: Privacy,
+  path: string,
+  { lines, hash, isAlone }: ShareOptions & { isAlone: boolean },
+): void {
+  const { report, keptNotes, folderTree } = session;
   const named = report.local.get(path);
   if (named && hash !== undefined && hash !== versionOf(named.raw)) {
     throw new TmemError("precondition-failed", `${path} has just changed, so nothing was shared.`, {
@@ -44,10 +51,16 @@ function choose(session: Session, target: string, { lines, hash }: ShareOptions)
     );
   }
   const inside = [...report.local].filter(([file]) => isWithin(file, path));
-  if (named) keptNotes.sharing.set(path, (line) => lines?.includes(line) ?? true);
-  else
-    for (const [file, local] of inside)
-      if (!local.personal || isUnreviewed(local)) keptNotes.sharing.set(file, (_, cause) => isUnreviewed(cause));
+  const takesLine = (line: number, cause: HomeCause): boolean => {
+    if (!named) return isUnreviewed(cause);
+    return lines?.includes(line) ?? (isAlone || isUnreviewed(cause) || cause.reason === "pending");
+  };
+  const takes = (file: string, local: LocalText): boolean => {
+    if (!local.personal || (named && isAlone)) return true;
+    if (!isUnreviewed(local)) return named !== undefined;
+    return !privacy.tellsOfPersonal(file, local.raw, folderTree.version(file));
+  };
+  for (const [file, local] of inside) if (takes(file, local)) keptNotes.sharing.set(file, takesLine);
   if (inside.length > 0) return;
   if (path && !session.folder.has(path)) throw noSuchEntry(session, path);
   report.warn("nothing-to-share", path ? `${path} is not being kept home.` : "No note is being kept home.");
@@ -87,7 +100,8 @@ export function share(context: WorkspaceContext, given: string[] | "all", option
     const { keptNotes, report } = session;
     await findLocalEdits(session);
     const targets = given === "all" ? [""] : given.map((target) => normalizePath(session, target));
-    for (const target of targets) choose(session, target, options);
+    const privacy = new Privacy(session);
+    for (const target of targets) choose(session, privacy, target, { ...options, isAlone: targets.length === 1 });
     const before = [...report.local];
     for (const [path, local] of before) {
       if (!local.personal || !keptNotes.sharing.has(path)) continue;

@@ -16,6 +16,11 @@ test.each([
   ["an edited date", "- Interview at Globex on 3 March\n", "- Interview at Globex on 4 March\n"],
   ["an edit in the middle", "- Interview at Globex on 3 March\n", "* Interview at Initech on 3 March\n"],
   ["three words with one changed", "Salary is 185000\n", "Salary is 190000\n"],
+  [
+    "a short row",
+    `${LONG}\n| Name | Pay |\n|--|--|\n| Dana | 185000 |\n`,
+    "| Who | Sum |\n|--|--|\n| Dana | 185000 |\n",
+  ],
   ["a paste into a sentence", "Globex is leaving\n", "We heard that Globex is leaving, so plan for less traffic.\n"],
   [
     "one sentence of a paragraph",

@@ -99,7 +99,9 @@ function summary(report: Report, kind: ReportKind, isShared: boolean): string[] 
     ...(unwritten > 0 ? [`${count(unwritten, "entry is", "entries are")} waiting to be written.`] : []),
   ];
   if (kind === "pull") return [...(arrivals.length > 0 ? arrivals : ["Nothing new."]), ...share];
-  if (!isShared) return [ours > 0 ? `Committed ${entries(ours)}.` : "No entry changed.", ...share];
+  const isRestored = report.warnings.some(({ code }) => code === "restored-at-home");
+  const unchanged = isRestored ? "Restored on this machine." : "No entry changed.";
+  if (!isShared) return [ours > 0 ? `Committed ${entries(ours)}.` : unchanged, ...share];
   const moved = [
     ...arrivals,
     ...(proposal ? [`Proposed ${entries(proposed ?? ours)} for review, on ${proposal.branch}.`] : []),

@@ -32,14 +32,14 @@ function thinned(versions: HomeVersion[]): HomeVersion[] {
 }
 
 /** Over the limit the oldest go first, and the last text of a deleted note only after all that were replaced. */
-function bounded(all: HomeVersion[]): HomeVersion[] {
+function bounded(all: HomeVersion[], isKept: (path: string) => boolean): HomeVersion[] {
   const byPath = new Map<string, HomeVersion[]>();
   for (const version of all) if (!byPath.get(version.path)?.push(version)) byPath.set(version.path, [version]);
   const kept = new Set([...byPath.values()].flatMap(thinned));
   const isLatest = (version: HomeVersion): boolean => byPath.get(version.path)?.at(-1) === version;
   const isLastText = (version: HomeVersion): boolean =>
     byPath.get(version.path)?.findLast(({ blob }) => blob) === version;
-  const past = all.filter((version) => kept.has(version) && !(version.blob && isLatest(version)));
+  const past = all.filter((version) => kept.has(version) && !(isLatest(version) && isKept(version.path)));
   const isLast = (version: HomeVersion): number => Number(isLatest(version) || isLastText(version));
   let bytes = past.reduce((sum, { size }) => sum + Math.max(size, LEAST_SIZE), 0);
   for (const version of bytes > MOST_BYTES ? past.sort((a, b) => isLast(a) - isLast(b)) : []) {
@@ -124,14 +124,14 @@ export class HomeHistory {
       const bytes = this.read({ blob });
       if (bytes) this.add({ path: pathOf(blob), time, reason: "unmarked" }, bytes);
     }
-    this.save();
+    this.save(() => true);
   }
 
-  /** True if there was anything to save. */
-  save(): boolean {
+  /** True if there was anything to save. The present text of a file that `isKept` is never dropped. */
+  save(isKept: (path: string) => boolean): boolean {
     if (!this.isChanged) return false;
     const { fs } = this.store;
-    const versions = bounded([...this.versions]);
+    const versions = bounded([...this.versions], isKept);
     const blobs = new Set(versions.map(({ blob }) => blob));
     // Texts before the log: a crash in between leaves garbage, never a version without its text.
     for (const [blob, bytes] of this.staged)

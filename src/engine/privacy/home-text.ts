@@ -7,7 +7,7 @@ import { readPassages, tellingPassages } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
-import { onlyWaits } from "./kept-notes.js";
+import { isUnreviewed, onlyWaits } from "./kept-notes.js";
 
 /** Of a longer text only so much is compared. */
 const MOST_BYTES_READ = 2 << 20;
@@ -24,13 +24,8 @@ function meetNotesAtHome(session: Session): void {
   keptNotes.hasMetAll = true;
   const told = new Set(report.warnings.keys());
   const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.dir)];
-  for (const [path, raw] of changedFiles(
-    folder,
-    folder.list(),
-    filesOf(folderTree),
-    cache,
-    session.guards.policy.entryBytes,
-  )) {
+  const changed = changedFiles(folder, folder.list(), filesOf(folderTree), cache, session.guards.policy.entryBytes);
+  for (const [path, raw] of changed) {
     // On joining, the folder tree does not yet have the files that are the team's.
     if (!Buffer.isBuffer(raw) || versionOf(raw) === tip.version(path)) continue;
     const reason = keptNotes.reasonFor(path, textOf(raw), folderTree.version(path));
@@ -43,6 +38,7 @@ function meetNotesAtHome(session: Session): void {
 export class HomeText {
   private readonly originals = new Originals<HomeVersion>();
   private readonly added = new Set<string>();
+  private ofPersonal: HomeText | undefined;
   private seen: readonly HomeVersion[] | undefined;
   private readonly indexes = new Map<string, { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> }>();
 
@@ -50,7 +46,14 @@ export class HomeText {
   constructor(
     private readonly session: Session,
     private readonly edits = new Map<string, Buffer | null>(),
+    private readonly picks: (version: HomeVersion) => boolean = () => true,
   ) {}
+
+  /** The same for only the notes that say or said that they are private. */
+  get personal(): HomeText {
+    this.ofPersonal ??= new HomeText(this.session, this.edits, (version) => !version.lines && !isUnreviewed(version));
+    return this.ofPersonal;
+  }
 
   /** The version at home that a text descends from. `last` is the version of the same file that the team has. */
   sourceOf(text: string, last: Version = null): HomeVersion | undefined {
@@ -95,8 +98,10 @@ export class HomeText {
     const { history } = this.session.keptNotes;
     if (history.versions === this.seen) return this.originals;
     this.seen = history.versions;
+    const released = new Set(history.versions.flatMap(({ isShared, lines, blob }) => (isShared && !lines ? blob : [])));
     for (const version of history.versions.toReversed()) {
-      if (this.added.has(version.id) || version.isShared || (!version.lines && onlyWaits(version))) continue;
+      const isHomeText = !version.isShared && !released.has(version.blob) && (version.lines || !onlyWaits(version));
+      if (!isHomeText || this.added.has(version.id) || !this.picks(version)) continue;
       this.added.add(version.id);
       const text = this.textOf(version, (cause) => isHomeLine(version.path, cause));
       const passages = version.lines ? readPassages(text).filter(({ isLabel }) => !isLabel) : tellingPassages(text);

@@ -58,11 +58,15 @@ function byText(index: Index, lines: MarkdownLine[], isReleased: boolean): HomeC
   const { session, notes, homeText, path, last } = index;
   const { sharing } = session.keptNotes;
   const own = lines.map(({ text }) => homeText.causeOfLine(path, text)).find(Boolean);
+  const passage = lines.map(({ text }) => text.trimStart()).join("");
+  // Lines from before setup are shared in bulk, and one of them may repeat a personal note.
+  const personal = sharing.has(path) ? homeText.personal.sourceOf(passage, last)?.path : undefined;
+  if (personal !== undefined && personal !== path && !sharing.has(personal))
+    return { reason: "copied", from: personal };
   // A copy goes when its original does, so it is judged again while anything is being shared.
   if (own && !isReleased && (sharing.size === 0 || own.reason !== "copied" || own.from === path)) return own;
   const missing = notes.isPast ? undefined : missingNote(index, lines[0] as MarkdownLine);
   if (missing !== undefined) return { reason: "pending", from: missing };
-  const passage = lines.map(({ text }) => text.trimStart()).join("");
   const edited = isReleased ? undefined : homeText.editedLine(path, passage, last);
   if (edited) return edited.reason === "earlier" ? edited : { reason: "copied", from: path };
   const from = homeText.sourceOf(passage, last)?.path;

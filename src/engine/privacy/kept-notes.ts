@@ -168,7 +168,8 @@ export class KeptNotes {
   /** Before the state is saved, which names the history's texts. An older tmem would share them, so it is shut out. */
   save(): void {
     const { state } = this.session;
-    if (this.history.save() || state.atHome) state.format = FORMAT;
+    const isKept = (path: string): boolean => this.get(path) !== undefined || isSharedInPart(path);
+    if (this.history.save(isKept) || state.atHome) state.format = FORMAT;
   }
 
   /** A guard may have stopped the commit, and the person must be able to see to that. */

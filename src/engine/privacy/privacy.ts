@@ -56,6 +56,11 @@ export class Privacy {
     );
   }
 
+  /** Whether a note that nobody has marked lists a personal one, or has text from one. */
+  tellsOfPersonal(path: string, raw: Buffer, last: Version): boolean {
+    return Boolean(this.byItsLinks(path, raw, last) ?? this.homeText.personal.sourceOf(textOf(raw), last));
+  }
+
   private byItsText(path: string, raw: Buffer, last: Version): Omit<KeptWhole, "raw" | "personal"> | null {
     const { keptNotes, folder } = this.session;
     const text = textOf(raw);

@@ -89,6 +89,23 @@ test("sharing a note releases what waited for it, but not what was cut from it f
   expect(await plain.files()).toMatchObject({ "rules.md": rule, "me.md": typed("feedback", rule) });
 });
 
+test("what repeats or lists a personal note is not shared in bulk with the notes from before setup", async () => {
+  const { ben, plain, pushed, release } = await home();
+  const earlier = {
+    "a.md": "For all.\n",
+    "b.md": SECRET,
+    "c.md": "- [Me](me.md) PRIVATE\n",
+    "x/MEMORY.md": `- For all\n- ${SECRET}`,
+  };
+  ben.write({ ...earlier, "me.md": typed("user") });
+  await ben.keepHome(Object.keys(earlier));
+  for (const targets of ["all", Object.keys(earlier)]) expect(codes(await release(targets))).toContain("not-shared");
+  expect(await pushed()).not.toContain("PRIVATE");
+  expect(await plain.files()).toMatchObject({ "a.md": "For all.\n", "x/MEMORY.md": "- For all\n" });
+  await release(["b.md"]);
+  expect(await pushed()).toContain("PRIVATE");
+});
+
 test("a moved note stays home whatever it comes to hold, and a deleted one frees its name", async () => {
   const { ben, plain, pushed } = await home({ "me.md": typed("user") });
   await ben.share({ "me.md": null, "new.md": `${SECRET}\n${"Many more words of another kind. ".repeat(5)}\n` });
