@@ -63,6 +63,12 @@ test.each([
   expect((await ben.share(files)).attention).toBe(isHeld);
 });
 
+test("taking back a teammate's renames loses nothing, and passes", async () => {
+  const { ben } = await pulled({ "x.md": null, "a.md": "Port 1\n", "y.md": null, "b.md": "Host 1\n" });
+  const report = await ben.share({ "a.md": null, "x.md": "Port 1\n", "b.md": null, "y.md": "Host 1\n" });
+  expect(report.attention).toBe(false);
+});
+
 test("a restored backup that lacks only one new note is held", async () => {
   const { ben } = await pulled({ "new.md": "New\n" });
   await sleep(5);

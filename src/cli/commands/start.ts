@@ -38,7 +38,7 @@ const clone = command({
     ...SCOPE_FLAG,
     ...EXPECT_SCOPE_FLAG,
     ...EXPECT_SIGNER_FLAG,
-    "allow-deletes": switchFlag("Apply a held mass deletion or wipe"),
+    "allow-deletes": switchFlag("Apply held deletions, expiries and cuts"),
   },
   examples: [
     ["clone git@example.com:team/app.git memory", "Join, in ./memory"],

@@ -52,6 +52,7 @@ export async function applyHolds<Edit extends LocalEdit>(
   found: Edit[],
   { agent, allowDeletes, only, isOwnWrite, isDeliberate }: HoldOptions,
 ): Promise<{ edits: Edit[]; confirmed: string[] }> {
+  if (found.length === 0 && !session.state.holds && !session.state.taken) return { edits: [], confirmed: [] };
   const [tip, standing] = [session.tip(), standingHolds(session)];
   const isAllowed = (path: string): boolean =>
     typeof allowDeletes === "function" ? allowDeletes(path) : !!allowDeletes;

@@ -5,6 +5,7 @@ import { statIfPresent } from "../../core/files.js";
 import type { Arrival } from "../../core/types.generated.js";
 import { lastChangeTo, ownChanges } from "../../git/ledger/history.js";
 import { REFS } from "../../git/store.js";
+import { Placement } from "../../guards/placement.js";
 import { distance, isStaleCopy } from "../../guards/stale-copy.js";
 import type { ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
@@ -20,8 +21,14 @@ const HOUR = 3_600_000;
 const MOST_ARRIVALS = 200;
 const FILES_SAMPLED = 20;
 
+function arrivalsToday({ state, context }: Session): Arrival[] {
+  if (!state.arrivals) return [];
+  const now = context.now();
+  return state.arrivals.filter(({ time }) => isToday(now, time));
+}
+
 function remember(session: Session, news: Arrival[]): void {
-  const all = [...(session.state.arrivals ?? []).filter((one) => isToday(session, one.time)), ...news];
+  const all = [...arrivalsToday(session), ...news];
   // New notes are forgotten first, as no editor has them open.
   const kept = [...all.filter(({ replaced }) => !replaced), ...all.filter(({ replaced }) => replaced)];
   session.state.arrivals = kept.length > 0 ? kept.slice(-MOST_ARRIVALS) : undefined;
@@ -31,7 +38,7 @@ function remember(session: Session, news: Arrival[]): void {
 export function noteArrivals(session: Session, commit: ObjectId, result: Tree): void {
   const { folder, folderTree, context } = session;
   const paths = diffFiles(session.tip(), result).flatMap(({ path }) => (folder.covers(path) ? path : []));
-  const time = paths.length > 0 ? context.now() : 0;
+  const time = context.now();
   remember(
     session,
     paths.map((path) => ({ path, replaced: folderTree.version(path), commit, time })),
@@ -94,24 +101,33 @@ export interface StaleCopies {
 
 /** A tool's writer knows what tools have written here, so with `isOwnWrite` only what teammates brought can be missed. */
 export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnWrite = false): Promise<StaleCopies> {
-  const { objects, state } = session;
+  const { objects } = session;
   const tip = session.tip();
   const unstaged = new Map(all.map(({ after, bytes }) => [after, bytes]));
   const read = (blob: ObjectId): Buffer => unstaged.get(blob) ?? objects.blob(blob);
   // An edit to a file that is behind the head, or in dispute, is merged from its true base anyway.
   const edits = all.filter(({ path, before }) => tip.version(path) === before);
-  const today = (state.arrivals ?? []).filter(({ time, commit }) => (commit || !isOwnWrite) && isToday(session, time));
+  const today = edits.length > 0 ? arrivalsToday(session).filter(({ commit }) => commit || !isOwnWrite) : [];
   const arrived = new Set(today.map(({ path }) => path));
   const arrivalsAt = (path: string): Arrival[] => today.filter((one) => one.path === path);
-  const known = edits.filter(({ before, after, path }) => after && (before || arrived.has(path)) && objects.has(after));
+  let renamed: Set<string> | undefined;
+  const isRenamed = (path: string): boolean => {
+    renamed ??= new Set([...findRenames(removedIn(all), addedIn(all), read)].flat());
+    return renamed.has(path);
+  };
+  // Whether a new file was ever stored matters only beside other changes, and a first commit has thousands.
+  const mayGoBack = arrived.size > 0 || edits.some(({ before }) => before);
+  const stored = mayGoBack ? edits.filter(({ after }) => after && objects.has(after)) : [];
+  // A file whose name is taken is rejected, which leaves nothing to confirm.
+  const placement = new Placement(tip);
+  const revived = stored.filter(({ path, before }) => !before && !isRenamed(path) && !placement.obstacleTo(path));
+  const known = [...stored.filter(({ before }) => before), ...revived.filter(({ path }) => arrived.has(path))];
   const stale = goingBack(session, known.length > 1 ? known : known.filter(({ path }) => arrived.has(path)));
   const found: StaleCopies = { held: new Set(), origins: new Map() };
 
-  let renames: Map<string, string> | undefined;
-  const renamed = (): Map<string, string> => (renames ??= findRenames(removedIn(all), addedIn(all), read));
   for (const edit of edits.filter(({ path }) => arrived.has(path) && !stale.has(path))) {
     const { path, before, after } = edit;
-    if (!after && arrivalsAt(path).some(({ replaced }) => !replaced) && !renamed().has(path)) stale.add(path);
+    if (!after && arrivalsAt(path).some(({ replaced }) => !replaced) && !isRenamed(path)) stale.add(path);
     const origin = originOf(session, edit, arrivalsAt(path));
     if (!origin || !before || !after) continue;
     stale.add(path);
@@ -127,9 +143,8 @@ export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnW
   }
   if (undoing.length < 2) return found;
   // A backup also lacks what was added since, and has what was deleted since.
-  const revived = edits.filter(({ before, after }) => !before && after && objects.has(after));
   for (const path of goingBack(session, revived)) found.held.add(path);
-  for (const { path, after } of edits) if (!after && !renamed().has(path)) found.held.add(path);
+  for (const { path, after } of edits) if (!after && !isRenamed(path)) found.held.add(path);
   return found;
 }
 

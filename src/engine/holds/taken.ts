@@ -16,7 +16,8 @@ export type Unstaged = Change & { bytes?: Buffer | null };
 /** Bounds the search for where a text went. */
 const MOST_SEARCHED = { commits: 200, changes: 2000 };
 
-export const isToday = ({ context }: Session, time: number): boolean => Math.abs(context.now() - time) < DAY;
+/** A clock that was set back must not keep a count for ever. */
+export const isToday = (now: number, time: number): boolean => Math.abs(now - time) < DAY;
 
 /** The last commit that the remote is known to have. A memory without a remote has only its own. */
 export function teamsCommit({ base, head, settings }: Session): ObjectId | null {
@@ -38,10 +39,11 @@ function takenToday(session: Session): TakenVersion[] {
   const { state, objects, context } = session;
   if (!state.taken) return [];
   const [team, tip, standing] = [objects.treeOf(teamsCommit(session)), session.tip(), standingHolds(session)];
+  const now = context.now();
   const waits = ({ path }: TakenVersion): boolean => standing.has(path) || team.version(path) !== tip.version(path);
   return state.taken
-    .map((one) => (waits(one) && !isToday(session, one.time) ? { ...one, time: context.now() } : one))
-    .filter(({ time, version }) => isToday(session, time) && objects.has(version));
+    .map((one) => (waits(one) && !isToday(now, one.time) ? { ...one, time: now } : one))
+    .filter(({ time, version }) => isToday(now, time) && objects.has(version));
 }
 
 /** What the day's commits did to other notes. Notes that were added together with one of `paths` are not its copies. */
@@ -49,10 +51,11 @@ function destinations(session: Session, paths: Set<string>): Change[] {
   const { objects, store, head, folder } = session;
   const tip = session.tip();
   const changes = new Map<string, Change>();
+  const now = session.context.now();
   let seen = 0;
   for (const commit of store.graph.walk(head)) {
     if (++seen > MOST_SEARCHED.commits || changes.size > MOST_SEARCHED.changes) break;
-    const own = isToday(session, commit.time * 1000) ? ownChanges(objects, commit) : [];
+    const own = isToday(now, commit.time * 1000) ? ownChanges(objects, commit) : [];
     if (own.some(({ path, before }) => !before && paths.has(path))) continue;
     for (const { path, before } of own)
       if (!paths.has(path) && folder.covers(path)) changes.set(path, { path, before, after: tip.version(path) });

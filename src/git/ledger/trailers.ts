@@ -11,7 +11,7 @@ export interface Annotation {
   op: string;
   agent: string | null;
   notes: EntryNote[];
-  /** Entries whose mass deletion or wipe a person confirmed. */
+  /** Entries whose held change a person confirmed. */
   confirmed: string[];
   /** Its text was there before: it came with a join, an import or `share`. */
   isImport?: boolean | undefined;
