@@ -22,7 +22,7 @@ import { shownError } from "../workspace/door-helpers.js";
 import type { Cli } from "./cli.js";
 import { formatReport } from "./print/report.js";
 import { formatChanges } from "./print/setup.js";
-import { afterImport, afterMove, listOf, nextSteps, readersOf } from "./print/setup-steps.js";
+import { afterImport, afterMove, listOf, moveWarnings, nextSteps, readersOf } from "./print/setup-steps.js";
 import type { SetupOptions } from "./setup.js";
 import { chooseRemote, confirm, offerToShare } from "./setup-questions.js";
 import { inline } from "./terminal.js";
@@ -116,9 +116,7 @@ export async function setUpRepository(
     asksForDriver(repository) || (offersDriver && (await confirm(`${offer} Let git use tmem's merge there?`, false)));
   const result = planFiles(project, clients, folder.dir, withDriver).finish({});
 
-  const warnings = [...home.warnings, ...pulled.warnings];
-  if (move?.state === "moved" && move.problem)
-    warnings.push({ code: "old-branch-open", message: `The old branch could not be closed. ${move.problem}` });
+  const warnings = [...home.warnings, ...moveWarnings(move), ...pulled.warnings];
   // Someone who may only read the remote is still set up.
   const synced: Report = await workspace.sync().catch((thrown) => {
     const { code, message, hint } = shownError(thrown);
@@ -140,7 +138,7 @@ export async function setUpRepository(
   const isLinked = agentMemory === "taken" && source?.inRepository === AGENT_MEMORY;
   const paragraphs = [
     [
-      `${done} the team's memory, on ${branch}${received > 0 ? `, and received ${count(received, "note")}` : ""}.`,
+      `${done} the team's memory${done === "Moved" ? " to" : ", on"} ${branch}${received > 0 ? `, and received ${count(received, "note")}` : ""}.`,
       ...(asksWhere ? [] : [readers]),
       `Your copy is ${inline(folder.dir)}`,
     ],

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { badUsage } from "../core/errors.js";
 import type { SetupResult } from "../core/types.generated.js";
 import { planClients } from "../setup/clients/index.js";
@@ -12,6 +12,7 @@ import { findProject, findWorkspace, type Named, type Project, repositoryOf } fr
 import { Workspace } from "../workspace/workspace.js";
 import type { Cli } from "./cli.js";
 import { formatChanges } from "./print/setup.js";
+import { moveWorkspaceRemote } from "./setup-move.js";
 import { leaveRepository } from "./setup-remove.js";
 import { setUpRepository } from "./setup-repository.js";
 import { inline } from "./terminal.js";
@@ -120,6 +121,19 @@ export async function runSetup(
     const dir = await folderToSetUp(cli, options);
     const next = clients.map((name) => `Restart ${CLIENTS[name].title}. ${CLIENTS[name].next}`).join("\n");
     return print(cli, planClients(clients, project, dir).finish(options), options, `${next}\nIt uses ${inline(dir)}`);
+  }
+  const found = !project.repository && remote !== undefined && findWorkspace(project, named);
+  if (found) {
+    const workspace = await Workspace.open(found, cli.options);
+    const clone = await workspace.getSetting("code.repository");
+    if (typeof clone === "string" && existsSync(clone))
+      return setUpRepository(
+        { project: findProject({ project: clone }), named: { workspace: found } },
+        clients,
+        options,
+        cli,
+      );
+    if (!first && options.import === undefined) return moveWorkspaceRemote(workspace, remote, options, cli);
   }
   return setUpRepository({ project, named }, clients, options, cli);
 }

@@ -28,7 +28,7 @@ export interface MemoryIdentity {
 }
 
 export function memoryMoved(url: string): TmemError {
-  return new TmemError("remote-moved", `The team's memory has moved to ${url}`, {
+  return new TmemError("remote-moved", `The team's memory has moved to ${url}.`, {
     hint: `Your notes are kept. If that is the team's repository, run: tmem setup --remote ${shellWord(url)}`,
   });
 }

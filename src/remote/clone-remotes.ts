@@ -18,6 +18,9 @@ export interface Address {
 
 export type CloneRemote = Address & { name: string };
 
+/** Stands for an address for pushes that tmem cannot speak to. The one for fetches must not take its place. */
+const NOWHERE = "/dev/null";
+
 /** A remote that tmem cannot speak to, such as a helper's, cannot hold a memory. */
 function usable(url: string, top: string): string[] {
   try {
@@ -62,7 +65,7 @@ export async function cloneRemotes(top: string, env: Env): Promise<CloneRemote[]
     const pushed = rows.flatMap(([, other, one = "", how]) => (other === name && how === "push" ? one : []));
     const pushUrls = pushed.flatMap((one) => usable(one, top));
     // Git pushes to each of several. A push of the memory compares and swaps, so it has one place.
-    const pushUrl = pushUrls.find((one) => isSameRepository(one, url)) ?? pushUrls[0] ?? pushed[0] ?? url;
+    const pushUrl = pushUrls.find((one) => isSameRepository(one, url)) ?? pushUrls[0] ?? NOWHERE;
     return { name, url, ...(pushUrl !== url && { pushUrl }), gitSettings: routeOf(name, [url, pushUrl], proxies) };
   });
 }

@@ -45,8 +45,8 @@ export interface Joined extends Earlier {
   move: Move | undefined;
 }
 
-/** Vercel reads the file in each project's own folder, and the one at the top for a project that has none. */
-function vercelFiles({ top }: Repository): string[] {
+/** Vercel reads the file in the folder of each project. */
+export function vercelFiles({ top }: Repository): string[] {
   const listed = ask(
     top,
     "ls-files",

@@ -190,7 +190,7 @@ export async function chooseHome(
 
   const publicUrl = await publicAddress(address, repository.mainTop, env);
   const wasAgreed = file ? file.public === true : settings?.["remote.public"] === true;
-  if (publicUrl && !options.public && !wasAgreed) throw refusePublic(publicUrl);
+  if (publicUrl && !options.public && !wasAgreed) throw refusePublic(publicUrl, options.remote);
   // A remote of the clone that has changed its address is checked by the next exchange, like at any other time.
   const isFollowed = !given && address.name && address.name === settings?.["remote.name"] && folder.standing?.wasShared;
   const usual = defaultRemote(remotes);

@@ -120,6 +120,8 @@ export function validatePush(gitdir: string, input: string, env: Env): string[] 
     for (const line of input.split("\n")) {
       const [old = null, tip = null, name] = line.split(" ").map((word) => (/^0+$/.test(word) ? null : word));
       if (!name?.startsWith(BRANCHES)) continue;
+      // A branch that the memory has left may be deleted.
+      if (identityOf(objects.treeOf(old)).movedTo && !tip) continue;
       const problems = tip ? problemsOf({ policies, refs: new Refs(fs, gitdir), old, tip }) : ["this would delete it"];
       refusals.push(...problems.map((problem) => `${name.slice("refs/heads/".length)}: ${problem}`));
     }

@@ -154,6 +154,9 @@ function everyRemote(open: Open, start: Start): void {
   test("the remote's hooks run and ours do not, and a refusal gives its reason", async () => {
     const { remote, store, transport } = await setUp(open, start);
     addHook(store, "pre-push", "echo ours ran >&2; exit 1");
+    // Git 2.54 and later also run a hook that its config names.
+    store.git(["config", "hook.ours.event", "pre-push"]);
+    store.git(["config", "hook.ours.command", "echo ours ran >&2; false"]);
     addHook(remote, "pre-receive", String.raw`printf '\033[31mFrozen until Monday\007\n' >&2; exit 1`);
     const error = await failureOf(transport.push({ commit: store.commit({ "a.md": "1" }), expected: null }));
     expect(error.code).toBe("remote-refused");

@@ -110,6 +110,17 @@ describe("a remote that anyone can read", () => {
     expect((await ben.run("setup")).stdout).toMatch(/^Joined.*\nAnyone can read /);
   });
 
+  test("is found by doctor, if it has become so since", async () => {
+    const open = await server({ isPublic: true });
+    const ana = codeTeam().coder("Ana");
+    await ana.ok("setup");
+    await ana.ok("config", "remote", open.url);
+    expect((await ana.json("doctor")).checks.filter(({ name }) => /public|project-file/.test(name))).toMatchObject([
+      { name: "project-file", status: "warning" },
+      { name: "public", status: "broken" },
+    ]);
+  });
+
   test("is tried over HTTPS for an ssh address", async () => {
     const open = await server({ isPublic: true });
     const ana = codeTeam().coder("Ana");

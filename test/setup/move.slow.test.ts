@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FORMAT } from "../../src/core/json.js";
+import { cliTeam } from "../support/cli.js";
 import { codeTeam } from "./code.js";
 
 async function teamOfTwo() {
@@ -39,12 +40,21 @@ describe("setup --remote", () => {
     const { error } = await ben.learn("Globex is leaving");
     expect(error.code).toBe("remote-moved");
     expect((await ben.ok("status")).warnings[0].message).toContain(vault);
-    git(remote, "update-ref", "-d", "refs/heads/tmem/main");
+    ana.git("push", remote, "--delete", "tmem/main");
     expect((await ben.json("push", "--recreate")).error).toEqual(error);
     await ben.follow(error.hint);
     expect(ben.git("status", "--porcelain")).toBe("");
     expect(contents(vault)).toMatch(/^(?=[\s\S]*Initech)(?=[\s\S]*Globex)/);
     expect(contents(remote)).not.toMatch(/Initech|Globex/);
+  });
+
+  test("moves and follows for workspaces without a code repository too", async () => {
+    const { ana, ben, root } = await cliTeam({ "port.md": "7000\n" });
+    ana.git("init", "--quiet", "--bare", join(root, "vault.git"));
+    await ana.ok("setup", "--remote", join(root, "vault.git"));
+    const { error } = await ben.share({ "vpn.md": "Use the VPN.\n" });
+    await ben.ok(...error.hint.split("run: tmem ")[1].split(" "));
+    expect((await ana.ok("sync")).entries).toMatchObject([{ path: "vpn.md" }]);
   });
 
   test("is followed by a plain setup once the code is pulled, and not undone on an old branch", async () => {
@@ -99,8 +109,9 @@ describe("in the code repository", () => {
   test("no commit starts a build, and tmem's output does not show why", async () => {
     const { coder, person, remote } = codeTeam();
     const [ana, bot] = [coder("Ana"), person("Bot")];
-    ana.commit({ "apps/web/vercel.json": "{}\n" });
     const { workspace } = await ana.ok("setup");
+    ana.commit({ "apps/web/vercel.json": "{}\n" });
+    await ana.follow((await ana.ok("doctor")).checks.find(({ name }) => name === "builds").fix);
     await bot.ok("clone", remote, ".");
     await bot.share({ "port.md": "7000\n" });
     await ana.learn("We deploy on Tuesdays");

@@ -1,12 +1,12 @@
 // The paragraphs that `tmem setup` prints.
-import type { NotImported } from "../../core/types.generated.js";
+import type { NotImported, Warning } from "../../core/types.generated.js";
 import { count, pathWord, shellWord } from "../../core/words.js";
 import type { ClientName } from "../../setup/clients/names.js";
 import { CLIENTS } from "../../setup/clients/table.js";
 import type { ImportResult } from "../../setup/import/index.js";
 import type { Source } from "../../setup/import/source.js";
 import type { MemoryHome } from "../../setup/memory-home.js";
-import type { Move } from "../../workspace/door-helpers.js";
+import { isSameRepository, type Move, redactUrl } from "../../workspace/door-helpers.js";
 import { inline, type Style } from "../terminal.js";
 import { shownPath } from "./setup.js";
 
@@ -49,13 +49,22 @@ export function afterImport(source: Source, { imported, notImported }: ImportRes
   return [`Shared ${imported.length} of ${all}, in ${inline(source.name)}/ in the memory.`, ...groups, advice[folder]];
 }
 
-export function readersOf({ shownUrl, isPublic }: MemoryHome): string {
-  return isPublic
+type Place = Pick<MemoryHome, "remote" | "shownUrl" | "oldUrl" | "scope" | "isPublic">;
+
+export function readersOf({ remote: { url, pushUrl, name = "" }, shownUrl, isPublic }: Place): string {
+  const readers = isPublic
     ? `Anyone can read ${inline(shownUrl)}, and so the memory.`
     : `Anyone who can read ${inline(shownUrl)} can read the memory: everyone, if that is public.`;
+  if (pushUrl === undefined || isSameRepository(url, pushUrl)) return readers;
+  return `${readers}\nYour notes go where ${inline(name)} pushes: ${inline(redactUrl(pushUrl))}`;
 }
 
-export function afterMove(move: Move | undefined, { oldUrl = "", shownUrl, scope }: MemoryHome): string[] {
+export function moveWarnings(move: Move | undefined): Warning[] {
+  const problem = move?.state === "moved" && move.problem;
+  return problem ? [{ code: "old-branch-open", message: `The old branch could not be closed. ${problem}` }] : [];
+}
+
+export function afterMove(move: Move | undefined, { oldUrl = "", shownUrl, scope }: Place): string[] {
   if (move?.state !== "moved") return [];
   const command = `tmem setup --remote ${inline(shellWord(shownUrl))}`;
   const old = inline(shellWord(oldUrl));
@@ -63,7 +72,7 @@ export function afterMove(move: Move | undefined, { oldUrl = "", shownUrl, scope
     move.problem
       ? `The old branch could not be closed, so teammates can still push there. Tell each of them to run: ${command}`
       : `Nobody can push to the old branch now. At their next sync, teammates are told to run: ${command}`,
-    `The old history stays readable at ${old} until that branch is deleted.`,
+    `The old history stays readable at ${old} until that branch is deleted, and any below tmem-proposal/.`,
     `Once the team has followed: git push ${old} --delete tmem/${scope}`,
   ];
 }

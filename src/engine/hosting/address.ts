@@ -23,7 +23,7 @@ function cloneOf({ fs, dir, onRealDisk }: WorkspaceContext, settings: Settings):
   return top && ifPossible(() => statIfPresent(fs, join(top, ".git"))) ? top : null;
 }
 
-export function checkedAddress(settings: Settings): Address {
+function checkedAddress(settings: Settings): Address {
   return { url: settings.remote ?? "", pushUrl: settings["remote.push"] };
 }
 
@@ -34,12 +34,20 @@ export async function currentAddress(context: WorkspaceContext, settings: Settin
   return remotes.find(({ name }) => name === settings["remote.name"]) ?? checkedAddress(settings);
 }
 
-export function refusePublic(url: string): TmemError {
+/** Where the memory has been so far, even if the clone's remote has left that address. */
+export async function settledAddress(context: WorkspaceContext, settings: Settings): Promise<Address> {
+  const [now, checked] = [await currentAddress(context, settings), checkedAddress(settings)];
+  return redactUrl(now.url) === redactUrl(checked.url) ? now : checked;
+}
+
+/** `typed` is the --remote that named it. */
+export function refusePublic(url: string, typed?: string): TmemError {
+  const again = typed === undefined ? "" : ` --remote ${shellWord(redactUrl(typed))}`;
   return new TmemError(
     "remote-public",
     `Anyone can read ${url} without logging in, and so could read the notes there.`,
     {
-      hint: "Name a private repository for the memory: tmem setup --remote <url>. If its notes may be public: tmem setup --public",
+      hint: `Name a private repository for the memory: tmem setup --remote <url>. If its notes may be public: tmem setup${again} --public`,
     },
   );
 }

@@ -15,7 +15,7 @@ import { type Reader, withReader } from "../reader.js";
 import { branchOf } from "../relation.js";
 import { withSession } from "../session.js";
 import { verifierOf } from "../signing/verifier.js";
-import { changeRemote, checkedAddress } from "./address.js";
+import { changeRemote, settledAddress } from "./address.js";
 
 export type Move =
   /** The new place had the memory already, and the old one needs nothing. */
@@ -133,7 +133,7 @@ export async function moveMemory(
   const unlock = await context.lock("remote", settings);
   try {
     const own = { branch: branchOf({ settings }) };
-    const from = await openAddress(context, settings, checkedAddress(settings), own);
+    const from = await openAddress(context, settings, await settledAddress(context, settings), own);
     const to = await openAddress(context, { ...settings, ...changes }, address, own);
     const result = await move(context, [from, to], redactUrl(address.url), onCopied);
     await changeRemote(context, changes);

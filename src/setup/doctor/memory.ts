@@ -3,12 +3,14 @@ import { broken, type Check, ok, warning } from "../../core/checks.js";
 import { cloneRemotes, publicAddress, redactUrl, refusePublic } from "../../workspace/door-helpers.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { AGENT_MEMORY, agentMemoryState } from "../agent-memory.js";
+import { vercelFiles } from "../join.js";
 import { isNamedBy, otherMemory } from "../memory-home.js";
 import { PROJECT_FILE, readProjectFile } from "../project-file.js";
 import { ask, type Repository } from "../repository.js";
 
 export async function checkHome(repository: Repository, workspace: Workspace, tmem: string): Promise<Check[]> {
-  const { settings, id } = await (await workspace.hosting()).standing();
+  const hosting = await workspace.hosting();
+  const { settings, id } = await hosting.standing();
   if (!settings.remote) return [];
   const address = { url: settings.remote, pushUrl: settings["remote.push"], name: settings["remote.name"] };
   const [file, remotes] = [readProjectFile(repository), await cloneRemotes(repository.mainTop, process.env)];
@@ -28,6 +30,8 @@ export async function checkHome(repository: Repository, workspace: Workspace, tm
       const message = `${PROJECT_FILE} names another place than ${redactUrl(address.url)}, which this clone syncs with.`;
       return warning(name, message, `If the code is up to date, run: ${tmem} setup`);
     }
+    if (!file.remote && address.name === undefined)
+      return warning(name, "The memory would not follow a change to this clone's remote.", `Run: ${tmem} setup`);
     const isCommitted = ask(repository.top, "status", "--porcelain", "--ignored", "--", PROJECT_FILE) === "";
     return isCommitted
       ? ok(name, `${PROJECT_FILE} names this memory.`)
@@ -42,7 +46,15 @@ export async function checkHome(repository: Repository, workspace: Workspace, tm
   const followed = remotes.find(({ name }) => name === address.name);
   const url = isAgreed ? null : await publicAddress(followed ?? address, repository.mainTop, process.env);
   const refusal = url && refusePublic(url);
-  return [checkFile(), ...(refusal ? [broken("public", refusal.message, refusal.hint)] : [])];
+  const isGuest = file?.id === id && !file.remote && isNamedBy(file, address, remotes, repository.top);
+  const builds = isGuest && (await hosting.startsBuilds(vercelFiles(repository)));
+  return [
+    checkFile(),
+    ...(refusal ? [broken("public", refusal.message, refusal.hint)] : []),
+    ...(builds
+      ? [warning("builds", "Each note may start a build or a deployment of the code.", `Run: ${tmem} setup`)]
+      : []),
+  ];
 }
 
 /** A link that is missing is made at the next session's start. */
