@@ -4,6 +4,7 @@ import type { Decision, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { EngineHooks, PushOptions, PushPlan } from "../../engine/hooks.js";
 import { Reader } from "../../engine/reader.js";
+import { relationOf } from "../../engine/relation.js";
 import type { Session } from "../../engine/session.js";
 import { verifierOf } from "../../engine/signing/verifier.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
@@ -25,6 +26,7 @@ export function shareModeOf(reader: Reader): "direct" | "propose" {
 async function planOwnProposal(session: Session, { hasFetched }: PushOptions): Promise<PushPlan> {
   // Only a fetch tells of a purge, of what was declined, and of where the branch is.
   if (!hasFetched) return { send: async () => "stale" };
+  if (relationOf(session) === "purged") return "behind";
   const branch = ownBranch(session);
   const current = trackedTip(session.store.refs, branch);
   return (await import("./propose.js")).planProposal(session, { branch, current });
