@@ -32,7 +32,7 @@ export interface EngineHooks {
   /** Whether what was fetched has a purge to follow. Throws for one that may not be followed. */
   awaitsPurge?(session: Session, options: { acceptRewrite?: boolean }): boolean;
   followPurge?(session: Session, options: { message?: string; allowDeletes?: boolean }): Promise<void>;
-  /** An exchange with the remote has gone well, and its lock is still held. */
+  /** An exchange with the remote is over, and its lock is still held. */
   afterExchange?(context: Session["context"]): Promise<void>;
   /** Where the code stands, for a commit that brings these texts. Only the first feature that has this is asked. */
   describeCode?(session: Session, versions: ObjectId[]): CodeState | undefined;

@@ -90,16 +90,21 @@ export async function withRemote<T>(
 ): Promise<T> {
   new Store(context.fs, context.storeDir).readState();
   const unlock = await context.lock("remote", context.readSettings());
+  const afterwards = async (): Promise<void> => {
+    for (const hooks of context.hooks) await hooks.afterExchange?.(context);
+  };
   try {
     // Under the lock, since a move that was under way has changed the address.
     const transport = await openRemote(context, { branch, remembers: true });
     noteStart(context);
     const result = await exchange(transport);
     await noteSuccess(context, direction);
-    for (const hooks of context.hooks) await hooks.afterExchange?.(context);
+    await afterwards();
     return result;
   } catch (error) {
     if (context.readSettings().remote) noteFailure(context, direction, error);
+    // The first failure is the one to tell of.
+    await afterwards().catch(() => {});
     throw error;
   } finally {
     unlock();

@@ -34,9 +34,6 @@ export interface SessionOptions {
 export interface CommitOptions extends Partial<Annotation> {
   op: string;
   parents?: ObjectId[];
-  /** For a commit that is made again. */
-  author?: Person;
-  time?: number;
 }
 
 const NOBODY: Person = { name: "", email: "" };
@@ -128,7 +125,7 @@ export class Session extends Reader {
   }
 
   stageCommit(tree: Tree, options: CommitOptions): ObjectId {
-    const { parents = [this.head], author = this.author, time = this.context.now() / 1000, ...annotation } = options;
+    const { parents = [this.head], ...annotation } = options;
     const message = formatMessage({
       message: "",
       prefix: commitPrefixOf(tree),
@@ -137,7 +134,7 @@ export class Session extends Reader {
       confirmed: [],
       ...annotation,
     });
-    const commit = { tree: tree.write(), parents, author, time, message };
+    const commit = { tree: tree.write(), parents, author: this.author, time: this.context.now() / 1000, message };
     return this.dryRun ? this.objects.stage("commit", formatCommit(commit)) : stageSigned(this, commit);
   }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readIfPresent, readStored, removeIfPresent, statIfPresent, writeAtomically } from "../core/files.js";
+import { readIfPresent, readStored, removeIfPresent, statIfPresent, syncDir, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { formatJson } from "../core/json.js";
 import type { Aside } from "../core/types.generated.js";
@@ -93,6 +93,8 @@ export class Asides {
       this.changed = true;
       return false;
     });
+    // A file that a power cut brought back would be on no list.
+    if (this.changed) syncDir(this.fs, this.dir);
     this.save();
   }
 

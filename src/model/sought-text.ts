@@ -17,12 +17,13 @@ function unescaped(spelt: string): string {
   return text.includes("\ufffd") ? spelt : text;
 }
 
-/** The same for every letter case, Unicode form and run of white space. */
-function fold(text: string): string {
-  const plain = text
+/** The same for every letter case, Unicode form and run of white space. With `joined`, a dash or underscore is a space. */
+function fold(text: string, joined = false): string {
+  const spaced = text
     .replace(ESCAPED, unescaped)
     .replace(/\s{2,}|[^\S ]/g, " ")
     .toLowerCase();
+  const plain = joined ? spaced.replace(/[-_]/g, " ") : spaced;
   if (!/[^\0-\x7f]/.test(plain)) return plain;
   return plain.toUpperCase().toLowerCase().normalize("NFD").replaceAll("ς", "σ").replaceAll("i\u0307", "i");
 }
@@ -40,8 +41,17 @@ function slide(text: string, length: number, salt: string, visit: (start: number
 }
 
 export function digestOf(text: string, salt: string): TextDigest {
-  const folded = fold(text).trim();
-  const digest = { length: folded.length, salt, hash: hash("sha256", salt + folded), sieve: 0 };
+  const typed = fold(text).trim();
+  // A file about Jane Doe is named jane-doe.md.
+  const joined = typed.includes(" ");
+  const folded = fold(text.replace(/^(?:\s|%20)+|(?:\s|%20)+$/g, ""), joined);
+  const digest = {
+    length: folded.length,
+    salt,
+    hash: hash("sha256", salt + folded),
+    sieve: 0,
+    ...(joined && { joined }),
+  };
   slide(folded, folded.length, salt, (_, sieve) => {
     digest.sieve = sieve;
   });
@@ -58,14 +68,14 @@ function startsIn(folded: string, { length, salt, hash: wanted, sieve }: TextDig
 
 /** Where the text stands, from the first on. A placeholder is never part of it, so to replace twice changes nothing. */
 export function findText(text: string, digest: TextDigest): [start: number, end: number][] {
-  if (startsIn(fold(text), digest).length === 0) return [];
+  if (startsIn(fold(text, digest.joined), digest).length === 0) return [];
   /** By a position in the folded text at which a unit starts: the same in `text`. */
   const origins = new Map<number, number>();
   const folds = new Map<string, string>();
   let folded = "";
   for (const { 0: unit, index } of text.matchAll(UNIT)) {
     origins.set(folded.length, index);
-    if (!folds.has(unit)) folds.set(unit, fold(unit));
+    if (!folds.has(unit)) folds.set(unit, fold(unit, digest.joined));
     folded += folds.get(unit);
   }
   origins.set(folded.length, text.length);

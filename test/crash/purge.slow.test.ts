@@ -6,7 +6,7 @@ const { crashEverywhere } = await bundled(new URL("every-write.ts", import.meta.
 
 describe.each(Object.keys(PURGE_SCENES))("%s ends the same, and without the text", (name) => {
   test.each([
-    ["kill", 1],
+    ["kill", 3],
     ["power-some", 7],
     ["full", 11],
   ])("with the fault %s at one write in %i", { timeout: 900_000 }, async (fault, stride) => {

@@ -8,6 +8,8 @@ test.each([
   ["Zorblatt", "ZORBLATT's zorblatts", "[redacted]'s [redacted]s"],
   ["Jane Doe", "Ask Jane\r\n  Doe, or [her](jane%20doe.md).", "Ask [redacted], or [her]([redacted].md)."],
   ["José", "JOSE\u0301, jos%C3%A9 and Jos\xc3\xa9", "[redacted], [redacted] and [redacted]"],
+  ["Jane Doe", "jane-doe.md, jane_doe, and Jane\n- Doe", "[redacted].md, [redacted], and Jane\n- Doe"],
+  ["user_id", "user id, user-id, USER_ID", "user id, user-id, [redacted]"],
   ["Jose", "José and Jose\u0301", "José and Jose\u0301"],
   ["Strauß", "STRAUSS", "[redacted]"],
   ["Οδυσσεύς", "ΟΔΥΣΣΕΎΣ.", "[redacted]."],

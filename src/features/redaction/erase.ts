@@ -16,8 +16,8 @@ import { fetch, pull, sync } from "../../engine/sync.js";
 import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
 import { attributionOf } from "../../git/ledger/history.js";
 import { readManifest } from "../../metadata/manifest.js";
-import { PURGES } from "../../metadata/purges.js";
-import { digestOf, PLACEHOLDER } from "../../model/sought-text.js";
+import { PURGES, readPurges } from "../../metadata/purges.js";
+import { digestOf, findText, PLACEHOLDER } from "../../model/sought-text.js";
 import { mirrored } from "../../remote/mirror.js";
 import { refuseClashes } from "./purge/clashes.js";
 import { eraseFromFolder } from "./purge/folder.js";
@@ -98,18 +98,6 @@ function allPlaces(session: Session, eraser: TextEraser): TextPlace[] {
   ];
 }
 
-/** A name is often spelt with dashes in a file's name, which is another text. */
-function warnOfOtherSpellings(session: Session, text: string, salt: string): void {
-  for (const separator of /\S\s+\S/.test(text) ? ["-", "_"] : []) {
-    const other = new TextEraser(session.objects, digestOf(text.trim().replace(/\s+/g, separator), salt));
-    if (placesNow(session, other).length > 0)
-      session.report.warn(
-        "other-spelling",
-        `The memory also has the text with "${separator}" for its spaces. To erase that, run this again so.`,
-      );
-  }
-}
-
 /** One commit on the head. Unpushed commits that brought the text are made again, so that they never publish it. */
 async function replaceInPresent(session: Session, eraser: TextEraser, message: string): Promise<void> {
   await commitFolder(session);
@@ -182,7 +170,6 @@ export async function eraseText(context: WorkspaceContext, text: string, options
     survey.warnings.clear();
     const eraser = new TextEraser(session.objects, digest);
     refuseClashes(session, eraser, session.tip());
-    warnOfOtherSpellings(session, text, digest.salt);
     const found = allPlaces(session, eraser);
     for (const { kind, path = "" } of dryRun ? [] : found) if (kind === "home") warnOfHomeText(session, path);
     return { places: found, why: eraser.text(reason) };
@@ -204,7 +191,9 @@ export async function eraseText(context: WorkspaceContext, text: string, options
     result = await purge(context, { target: { text: digest }, message, isOnDisk: isPresent, report });
     await withReader(context, (reader) => {
       if (reader.tip().item(PURGES)?.id !== before || places.some(({ branch }) => branch)) outcome = "purged";
-      warnings.push(...outOfReach(reader));
+      // A run that finishes an earlier one finds nothing, and has the same to tell.
+      const isPurged = readPurges(reader.tip()).some((one) => one.text && findText(text, one.text).length > 0);
+      if (isPurged) warnings.push(...outOfReach(reader));
     });
   } else {
     result = await erasing(context, report, async (session) => {

@@ -53,6 +53,8 @@ export async function eraseFromOwn(
   const texts = erasers.filter((eraser) => eraser instanceof TextEraser);
   for (const eraser of texts) {
     const { atHome, purges, ...rest } = state;
+    // Keyed by paths, and only there to keep a warning from coming twice.
+    state.pendingLinks = rest.pendingLinks = undefined;
     Object.assign(state, eraser.data(rest));
     for (const path of report.entries.keys()) if (eraser.path(path) !== path) report.entries.delete(path);
   }
@@ -105,9 +107,11 @@ export async function followPurge(session: Session, options: CommitFolderOptions
   const stale = erasers.flatMap((eraser) =>
     eraser instanceof EntryEraser && base ? findStaleEdits(session, eraser) : [],
   );
-  // The base is the team's, and a commit that the new history lacks must not be given a place in it.
+  // Read first: a base that the new history lacks is made again below, and must still count as lost.
   const newBase = base && (newIds.get(base) ?? base);
   await eraseFromOwn(session, erasers, left, newIds);
+  // A new clone has no old objects to drop.
+  if (!base && left.every(({ id }) => newIds.get(id) === id)) delete session.state.purges?.store;
   session.base = newBase;
   if (stale.length > 0) keepOnDisk(session, stale, purged);
   session.state.purges = { ...session.state.purges, followed };

@@ -19,7 +19,7 @@ import { commitFolder, saveAndUpdate } from "../../../engine/update-folder.js";
 import { validateIncoming } from "../../../engine/validate-incoming.js";
 import { formatMessage } from "../../../git/ledger/trailers.js";
 import { putJson } from "../../../metadata/files.js";
-import { MANIFEST, readManifest } from "../../../metadata/manifest.js";
+import { commitPrefixOf, MANIFEST, readManifest } from "../../../metadata/manifest.js";
 import { putPurge, readPurges } from "../../../metadata/purges.js";
 import type { ObjectId } from "../../../model/objects.js";
 import type { Tree } from "../../../model/tree.js";
@@ -72,7 +72,14 @@ function stagePurge(
       parents: [parent],
       author: context.author,
       time: context.now() / 1000,
-      message: formatMessage({ message, op: "purge", agent: null, notes: [], confirmed: [] }),
+      message: formatMessage({
+        message,
+        op: "purge",
+        agent: null,
+        notes: [],
+        confirmed: [],
+        prefix: commitPrefixOf(tree),
+      }),
     },
   );
 }
