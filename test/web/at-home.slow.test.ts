@@ -91,7 +91,12 @@ inChromium("what stays home, on the page", () => {
     await ana.sync();
     await ben.sync();
     expect([ana.files(), ben.files()]).toEqual([shared, shared]);
-    await ana.restore("style.md");
-    expect(ana.read("style.md")).toBe(PERSONAL);
+
+    await page.getByRole("link", { name: "History" }).click();
+    await page.getByRole("button", { name: /Deleted on this machine/ }).click();
+    await page.locator(".diff", { hasText: "Prefers short answers." }).waitFor();
+    await page.audit();
+    await page.button("Restore the entry").click();
+    await eventually(() => ana.read("style.md")).toBe(PERSONAL);
   });
 });

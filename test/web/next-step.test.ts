@@ -15,6 +15,8 @@ test.each([
 
 test.each([
   "To join what is there now, keeping your files: tmem pull --accept-rewrite",
+  "End it in a terminal: tmem resolve 0123456789ab",
+  "Ask a person to run tmem share.",
   "Or wait longer: tmem config lock.timeout <seconds>",
   "Check the address, or create the repository (git init --bare).",
   'Ana declined ci.md: "Say: tmem sync, not --ours".',

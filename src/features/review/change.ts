@@ -4,16 +4,29 @@ import { byPath } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { lastExchange } from "../../engine/last-exchange.js";
 import { printableTexts } from "../../engine/patch.js";
-import { withReader } from "../../engine/reader.js";
+import { HomeHistory } from "../../engine/privacy/history.js";
+import { type Reader, withReader } from "../../engine/reader.js";
 import { normalizePath, resolveRevision } from "../../engine/revisions.js";
 import { holdsRejected } from "../../engine/signing/untrusted.js";
 import { disputedChange, ownChanges } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
 import { isConflict } from "../../metadata/conflicts.js";
-import { isMeta, isWithin, kindOfChange, META } from "../../model/tree-diff.js";
+import { type Change, isMeta, isWithin, kindOfChange, META } from "../../model/tree-diff.js";
 import { findRecord } from "../conflicts/list.js";
 import { notFound, requireUndisputed } from "../entries/access.js";
 import { knownProposals } from "../proposals/contents.js";
+
+/** The ledger of one note also lists the versions that it had on this machine alone. */
+function changeAtHome({ store, objects }: Reader, revision: string, path: string): Change | undefined {
+  const history = new HomeHistory(store);
+  const versions = history.of(path);
+  const at = versions.findIndex(({ id }) => id === revision);
+  const [before = null, after = null] = [versions[at - 1], versions[at]].map((version) => {
+    const bytes = version && history.read(version);
+    return bytes ? objects.stage("blob", bytes) : null;
+  });
+  return at < 0 ? undefined : { path, before, after };
+}
 
 /** One entry before and after one commit, which may have changed thousands. */
 export function entryChange(context: WorkspaceContext, revision: string, target: string): Promise<EntryChange> {
@@ -22,6 +35,8 @@ export function entryChange(context: WorkspaceContext, revision: string, target:
     // A record's versions are disputed text under another path, which the hosted gate would not recognise.
     if (isWithin(path, META)) throw notFound(path);
     requireUndisputed(reader, path);
+    const atHome = changeAtHome(reader, revision, path);
+    if (atHome) return printableTexts(reader, atHome);
     const commit = reader.objects.commit(resolveRevision(reader, revision));
     const [parent, tree] = [reader.objects.treeOf(commit.parents[0]), reader.objects.treeOf(commit.id)];
     const { conflict } =
@@ -60,9 +75,10 @@ export function rejectedChange(context: WorkspaceContext, target: string): Promi
 /** A restore is signed, so it would vouch for such a version without saying so. */
 export function refuseUnsigned(context: WorkspaceContext, path: string, revision: string): Promise<void> {
   return withReader(context, (reader) => {
+    if (new HomeHistory(reader.store).find(revision)) return;
     if (!holdsRejected(reader, resolveRevision(reader, revision), normalizePath(reader, path))) return;
     throw new TmemError("forbidden", "No trusted key signed that version, so it was not restored.", {
-      hint: "Choose a signed version. To vouch for this one, take it in the inbox, or run tmem restore.",
+      hint: "Choose a signed version. To vouch for this one, take it in the inbox, or run tmem restore in a terminal.",
     });
   });
 }

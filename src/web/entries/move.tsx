@@ -1,6 +1,5 @@
 // Renaming and deleting. Each names the other entries that it will change.
 import type { AtHome, Backlinks, Document } from "../../core/types.generated.js";
-import { pathWord } from "../../core/words.js";
 import type { LinkedNote } from "../../markdown/link-graph.js";
 import { followRename } from "../editor/entry-drafts.js";
 import { Action, Dialog } from "../parts/controls.js";
@@ -79,12 +78,7 @@ export function Delete({ entry: { path: from, hash }, onClose }: Props) {
                 ? "The team has its own version of this note. That stays, and takes the place of yours here. To delete it for the team, delete it again."
                 : "This note is only on this machine."}
           </p>
-          {whole && (
-            <p>
-              Your text stays in this machine’s own history. To bring it back:{" "}
-              <code>tmem restore {pathWord(from)}</code>
-            </p>
-          )}
+          {whole && <p>Your text stays on this machine, under History, where you can restore it.</p>}
           {!whole?.teamHas && (
             <>
               <Listed title="Its line is taken out of:" paths={links} />

@@ -115,8 +115,8 @@ function RejectedVersion({ item, children }: { item: InboxItem; children: Compon
   );
 }
 
-/** What is left comes first: in the diff it would stand below all that was cut, out of sight. */
-function Wipe({ id, path }: { id: string; path: string }) {
+/** What is left of a cut comes first: in the diff it would stand below all that was cut, out of sight. */
+function HeldChange({ id, path, isCut }: { id: string; path: string; isCut: boolean }) {
   const { data, problem, isStale } = useReply<EntryChange>(`holds/${id}/change`, tick.value);
   // The file may be cut again while its diff is being read.
   const first = useRef(data);
@@ -125,7 +125,7 @@ function Wipe({ id, path }: { id: string; path: string }) {
   if (!data || isStale || problem) return <Pending problem={problem} />;
   return (
     <>
-      {!data.withheld && (
+      {isCut && !data.withheld && (
         <p class="padded left-over">
           <span class="muted">What is left: </span>
           {data.after?.trim() || <span class="muted">nothing</span>}
@@ -155,7 +155,9 @@ export function Hold({ item }: { item: InboxItem }) {
       </Action>
     </>
   );
-  const diff = !rule.startsWith("mass-") && paths.length === 1 && <Wipe id={id} path={path} />;
+  const diff = !rule.startsWith("mass-") && paths.length === 1 && (
+    <HeldChange id={id} path={path} isCut={rule === "wipe"} />
+  );
   return (
     <Card item={item} actions={actions} diff={diff}>
       <p>This looks like an accident, so it waits for a person. Everything else still syncs.</p>

@@ -59,6 +59,7 @@ export function Commit({ commit }: { commit: ListedCommit }) {
   const [subject, ...body] = message.split("\n");
   const notable = [...new Set(entries.map(({ state }) => state))].filter((state) => !ROUTINE.includes(state));
   const signature = signatureOf(commit);
+  const isAtHome = commit.op === "home";
   const total = entries.length + moreEntries;
   return (
     <li class="commit">
@@ -80,6 +81,7 @@ export function Commit({ commit }: { commit: ListedCommit }) {
           </span>
         </span>
         <span class="badges">
+          {isAtHome && <span class="badge violet">Only here</span>}
           {commit.untrusted && <span class="badge danger">{signature ? "Untrusted key" : "Unsigned"}</span>}
           {notable.map((state) => (
             <Badge key={state} state={state} />
@@ -106,7 +108,7 @@ export function Commit({ commit }: { commit: ListedCommit }) {
             <span class="muted small">
               <code title={id}>{short(id)}</code> · {commit.op} · <bdi>{author.email}</bdi>
             </span>
-            {parents.length === 1 && !commit.untrusted && entries.some((entry) => entry.change) && (
+            {parents.length === 1 && !isAtHome && !commit.untrusted && entries.some((entry) => entry.change) && (
               <Revert id={id} shown={moreEntries > 0 ? [] : entries.map(({ path }) => path)} />
             )}
           </div>

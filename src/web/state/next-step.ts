@@ -20,8 +20,11 @@ const ADVICE = new RegExp(
 );
 /** These take a decision that the page leaves to a terminal. */
 const TERMINAL_FLAGS = /--(accept-rewrite|recreate|trust)/;
+/** The server has said that the page cannot do it, or is an agent's and may not. */
+const NOT_FOR_THE_PAGE = /\bin a terminal\b|\bperson (?:to|must) run\b|\byour user\b/;
 
 export function inPageWords(advice: string): string {
+  if (NOT_FOR_THE_PAGE.test(advice)) return advice;
   return advice.replace(ADVICE, (whole: string, lead = "", name = "", rest = "", side = "", at = 0) => {
     if (side) return side === "ours" ? "the first side" : "the second side";
     if (whole.startsWith(" with")) return "";
