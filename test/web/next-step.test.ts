@@ -9,6 +9,7 @@ test.each([
   ["Pick another from tmem log <path>. Rotate it.", "Pick another from the ledger. Rotate it."],
   ["tmem log --op redact says who did that.", "The ledger says who did that."],
   ["Or go back: tmem restore ops/a.md --from 1a2b3c4d~1", "Or go back: restore a version in the ledger."],
+  ["Take it out, and run the command again.", "Take it out, and try again."],
   ["Rename yours, then run tmem merge.", "Rename yours, then press Sync."],
   ["To drop it: tmem resolve 0123456789ab --ours", "To drop it: open the inbox."],
 ])("advice names the page's own step: %s", (advice, worded) => expect(inPageWords(advice)).toBe(worded));

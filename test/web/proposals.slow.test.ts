@@ -130,7 +130,8 @@ inChromium("review on the page", () => {
     await ben.share({ "port.md": "Port 81\n", "same.md": "Other\n", "gone.md": null });
     await ana.sync();
     ana.write({ "port.md": "Port 82\n", "same.md": "Same\n", "vpn.md": NOTES["vpn.md"] });
-    await ana.as("cursor").sync();
+    // Going back on a teammate's fresh edit would be held.
+    await ana.as("cursor").sync({ allowDeletes: true });
 
     const page = await pageOf(ana);
     await page.getByRole("link", { name: "See what changed this week" }).click();

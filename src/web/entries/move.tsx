@@ -56,7 +56,7 @@ export function Delete({ entry: { path: from, hash }, onClose }: Props) {
   const having = (wanted: boolean): string[] =>
     data?.entries.flatMap(({ path, isIndexed }) => (isIndexed === wanted ? path : [])) ?? [];
   const links = having(true);
-  const { data: home } = useReply<AtHome>(`home${queryOf({ path: from })}`);
+  const { data: home, problem: homeProblem } = useReply<AtHome>(`home${queryOf({ path: from })}`);
   const { whole } = home ?? {};
   const remove = (): Promise<boolean> =>
     change(
@@ -68,7 +68,7 @@ export function Delete({ entry: { path: from, hash }, onClose }: Props) {
   return (
     <Dialog title={`Delete ${whole?.teamHas ? "your copy of " : ""}${from}?`} onClose={onClose}>
       {!data || !home ? (
-        <Pending problem={problem} />
+        <Pending problem={problem ?? homeProblem} />
       ) : (
         <>
           <p>

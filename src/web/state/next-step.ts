@@ -23,8 +23,9 @@ const TERMINAL_FLAGS = /--(accept-rewrite|recreate|trust)/;
 /** The server has said that the page cannot do it, or is an agent's and may not. */
 const NOT_FOR_THE_PAGE = /\bin a terminal\b|\bperson (?:to|must) run\b|\byour user\b/;
 
-export function inPageWords(advice: string): string {
-  if (NOT_FOR_THE_PAGE.test(advice)) return advice;
+export function inPageWords(given: string): string {
+  if (NOT_FOR_THE_PAGE.test(given)) return given;
+  const advice = given.replace(/\brun (?:the command|this|tmem) again/g, "try again");
   return advice.replace(ADVICE, (whole: string, lead = "", name = "", rest = "", side = "", at = 0) => {
     if (side) return side === "ours" ? "the first side" : "the second side";
     if (whole.startsWith(" with")) return "";
