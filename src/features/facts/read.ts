@@ -28,7 +28,7 @@ function listed(view: MemoryView, note: Note): types.ListedFact {
   return {
     ...{
       id: fact?.id ?? path,
-      text: fact?.text ?? note.passages[0]?.text.split("\n")[0] ?? "",
+      text: fact?.text ?? (card.summary || (note.passages[0]?.text.split("\n")[0] ?? "")),
       source: sourceOf(note),
       tags: card.tags,
     },

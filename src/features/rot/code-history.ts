@@ -99,7 +99,7 @@ export class CodeHistory {
       "remotes/origin/main",
       "remotes/origin/master",
     ];
-    const current = (await this.git(["symbolic-ref", "--quiet", "--short", "HEAD"])).trim();
+    const current = await this.branch();
     for (const ref of candidates) {
       const name = (await this.git(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", `refs/${ref}`])).trim();
       if (name === "") continue;

@@ -23,12 +23,12 @@ function needsNoNote({ target, column }: PlacedLink, line: string): boolean {
   return isDay || line[column - 3] === "#" || PROPERTY.test(line) || /^\s.*\s$|^:\w+:$/.test(target);
 }
 
-/** Whether a link that the graph cannot follow leads to a file all the same: an image, an ignored file, or code. */
+/** Whether a link that the graph cannot follow leads to a file all the same: an image, code, or a note that is kept off this disk. */
 function leadsToFile({ view, code, stale }: Survey, path: string, file: string): boolean {
   const { session } = view;
   const fromTop = pathFrom("", file);
   const isHere = [pathFrom(path, file), fromTop].some(
-    (one) => !leavesMemory(one) && session.folder.has(session.spell(one)),
+    (one) => !leavesMemory(one) && (session.folder.has(session.spell(one)) || session.tip().version(one) !== null),
   );
   // Code that has gone is reported as a stale reference.
   return isHere || Boolean(code?.has(fromTop) || stale.get(path)?.some((mention) => mention.path === fromTop));

@@ -13,9 +13,8 @@ export function isEntrance(path: string): boolean {
 }
 
 /** A reader gets it without following a link. */
-export function needsNoLink({ path, parsed }: Note): boolean {
-  const isRule = parsed.parts.fields.some(({ key = "" }) => /^(?:always|alwaysApply|paths|globs)$/.test(key));
-  return isEntrance(path) || isFactPath(path) || isRule;
+export function needsNoLink({ path, card }: Note): boolean {
+  return isEntrance(path) || isFactPath(path) || card.always || card.paths !== null;
 }
 
 /** The other notes that a note links to or names. A link to a folder leads to all that is in it. */

@@ -1,5 +1,5 @@
 // What became of the note that a dead link means. Doubt leaves a link to a reader's judgement.
-import { destinationOf, fileNameOf, folderOf, pathFrom } from "../../markdown/link-graph.js";
+import { destinationOf, fileNameOf, folderOf } from "../../markdown/link-graph.js";
 import { isIndex } from "../../markdown/mentions.js";
 import type { DeadLink } from "../rot/dead-links.js";
 import { indexOver, isEntrance } from "../rot/orphans.js";
@@ -33,22 +33,15 @@ export class LinkFates {
       if (to !== undefined) return this.movedTo(to) ?? doubtful;
       if (namesakes.every((path) => this.former.stoodBeside(former, path))) return { state: "gone" };
     }
-    const [only] = namesakes;
-    if (only === undefined) return this.isPlaceForNote(link.path, written) ? { state: "gone" } : doubtful;
-    return (namesakes.length === 1 && this.canMean(link.path, written, only) && this.movedTo(only)) || doubtful;
+    // A note that the ledger never had may yet come: its author's copy may be rejected, or held.
+    const only = namesakes.length === 1 ? namesakes[0] : undefined;
+    return (only !== undefined && this.canMean(link.path, written, only) && this.movedTo(only)) || doubtful;
   }
 
   /** A link is never pointed at a note that the team lacks. */
   private movedTo(to: string): Fate | undefined {
     const note = this.survey.view.note(to);
     return note && !note.isPersonal ? { state: "moved", to } : undefined;
-  }
-
-  /** Whether a file that the ledger never had would have been a note, and not a page of the code or an image. */
-  private isPlaceForNote(from: string, written: string): boolean {
-    const { folder } = this.survey.view.session;
-    const spelt = pathFrom(from, written);
-    return folder.covers(spelt) && !isEntrance(spelt) && folder.has(folderOf(spelt).slice(0, -1));
   }
 
   private canMean(from: string, written: string, candidate: string): boolean {

@@ -57,6 +57,13 @@ test.each([
   expect([(await ana.tidy()).repairs, ana.files()]).toEqual([[], files]);
 });
 
+test("an index line stays when the team has never had its note", async () => {
+  const { ana, plain } = await team();
+  await plain.commit({ "MEMORY.md": "- [Keys](keys.md) - how they rotate\n" });
+  await ana.sync();
+  expect(await ana.tidy()).toMatchObject({ repairs: [], findings: [{ code: "dead-link" }] });
+});
+
 test("a deleted note is not taken for its namesake, nor for a new one from the same template", async () => {
   const note = (body) => `---\nmetadata:\n  type: project\n  owner: the platform team\n---\n${body}\n`;
   const { ana } = await team({ "a.md": "[x](queue.md)\n", "queue.md": note("Retry."), "ui/queue.md": "A spinner.\n" });
