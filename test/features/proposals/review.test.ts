@@ -241,7 +241,7 @@ test("the net change since a time names who made it, and counts a proposal from 
   await ana.share({ "deploy.md": "Deploy on Mondays.\n", "draft.md": "Draft\n" });
   await cy.sync();
   cy.write({ "deploy.md": "Deploy on Fridays.\n", "draft.md": null });
-  await cy.as("codex").sync();
+  await cy.as("codex").sync({ allowDeletes: true });
   await ana.mergeProposal(branch, { only: ["vpn.md"] });
   const { entries } = await ana.diff({ since });
   expect(entries).toMatchObject([
