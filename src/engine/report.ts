@@ -9,6 +9,7 @@ import { diffFiles } from "../model/tree-diff.js";
 import { warnOfPackingFailure } from "./auto-gc.js";
 import { type Credits, creditsOf } from "./credits.js";
 import { incomingCause } from "./holds/incoming.js";
+import { hidingMessage } from "./privacy/wording.js";
 import type { Reader } from "./reader.js";
 import type { Session } from "./session.js";
 
@@ -80,8 +81,7 @@ export function warnOfHiddenNotes(session: Session): void {
     const teams = personal && tip.version(path);
     if (!teams) continue;
     if (teams !== folderTree.version(path) && teams !== versionOf(raw)) {
-      const message = `The team has another ${path}, which yours hides. Rename yours to get both, or merge the two: tmem share ${pathWord(path)}`;
-      report.warn("hides-shared", message, path);
+      report.warn("hides-shared", hidingMessage(path, session.context.agent !== null), path);
     } else if (report.warnings.has(`kept-home ${path}`) && session.keptNotes.isAtHome(path)) {
       const message = `${path} is personal here, so edits to it go neither way. The team keeps the version that it has.`;
       report.warn("personal-was-shared", message, path);

@@ -10,6 +10,8 @@ const FEWEST_RUNS_IN_PART = 6;
 /** So much of a part must be the same. */
 const MOST = 3 / 4;
 
+const FEW_SEARCHES = 8;
+
 interface Original<Source> extends Passage {
   source: Source;
   runs: Set<string>;
@@ -63,6 +65,8 @@ class PublicPart {
 
 /** Texts whose descendants are to be found. */
 export class Originals<Source> {
+  private unfiled: (Passage & { source: Source })[] = [];
+  private searches = 0;
   private readonly known = new Set<string>();
   private readonly byRun = new Buckets<string, Original<Source>>();
   private readonly byWord = new Buckets<string, Original<Source>>();
@@ -70,26 +74,48 @@ export class Originals<Source> {
 
   /** A passage that stands in several texts belongs to the first that was added. */
   add(passages: Passage[], source: Source): void {
-    for (const passage of passages) {
-      const key = passage.words.join(" ");
-      if (this.known.has(key)) continue;
+    for (const passage of passages) this.unfiled.push({ ...passage, source });
+  }
+
+  private file(picks: (words: string[]) => boolean = () => true): void {
+    this.unfiled = this.unfiled.filter((passage) => {
+      const { words } = passage;
+      if (!picks(words)) return true;
+      const key = words.join(" ");
+      if (this.known.has(key)) return false;
       this.known.add(key);
-      const original = { ...passage, source, runs: new Set(runsOf(passage.words)) };
+      const original = { ...passage, runs: new Set(runsOf(words)) };
       this.byRun.add(original.runs, original);
-      if (passage.words.length <= SHORT) this.byWord.add(new Set(passage.words), original);
+      if (words.length <= SHORT) this.byWord.add(new Set(words), original);
       this.publicParts = new WeakMap();
-    }
+      return false;
+    });
+  }
+
+  /** Filing all runs costs more than a few searches do, so the first few file only what they could match. */
+  private fileNear(text: string[]): void {
+    const has = new Set(++this.searches > FEW_SEARCHES ? [] : text);
+    const isNear = (words: string[]): boolean =>
+      words.some(
+        (word, i) =>
+          has.has(word) && (words.length <= SHORT || (has.has(words[i + 1] ?? "") && has.has(words[i + 2] ?? ""))),
+      );
+    this.file(this.searches > FEW_SEARCHES ? undefined : isNear);
   }
 
   /** The original that a text descends from, leaving out what `publicTexts` have. Put the quickest of those first. */
   find(text: string, ...publicTexts: PublicTexts[]): Source | undefined {
-    if (this.known.size === 0) return undefined;
-    const runs = new Set(runsOf(wordsOf(text)));
+    if (this.known.size + this.unfiled.length === 0) return undefined;
+    const words = wordsOf(text);
+    this.fileNear(words);
+    const runs = new Set(runsOf(words));
     const passages = readPassages(text);
     const parts: PublicPart[] = [];
     let original = this.match(runs, passages, parts);
     for (const texts of publicTexts) {
       if (!original) break;
+      // The public texts are read once, for the runs of all originals.
+      this.file();
       const part = this.publicParts.get(texts) ?? new PublicPart(texts, (run) => this.byRun.get(run).length > 0);
       this.publicParts.set(texts, part);
       parts.push(part);
@@ -101,6 +127,7 @@ export class Originals<Source> {
 
   /** Whether at least half of a text, by its words, is passages that come from the originals. */
   makeUp(text: string): boolean {
+    this.file();
     const isFound = ({ words }: Passage): boolean => {
       const runs = runsOf(words);
       const found = runs.filter((run) => this.byRun.get(run).length > 0).length;

@@ -152,12 +152,8 @@ export function keptSince(context: WorkspaceContext, time: number, { toAgent = f
       const { path, blob, isShared, lines } = version;
       const isKept = lines || (Object.hasOwn(atHome, path) && !atHome[path]?.isGone);
       if (version.time < time || !blob || isShared || !isKept) return [];
-      const old = new Set(
-        history.of(path).flatMap((one) => (one.time < time ? history.linesOf(one).map(([text]) => text) : [])),
-      );
-      const texts = splitLines(textOf(history.read(version) ?? Buffer.alloc(0)));
-      const fresh = Object.entries(lines ?? {}).filter(([number]) => !old.has(texts[Number(number) - 1]?.trim() ?? ""));
-      const kept = lines ? fresh[0] && { path, ...fresh[0][1], lines: Object.fromEntries(fresh) } : version;
+      const older = history.of(path).filter((one) => one.time < time);
+      const kept = lines ? history.newLines(version, history.read(version) ?? Buffer.alloc(0), older) : version;
       return kept && guards.shown(path) === path ? keptWarning(kept, toAgent) : [];
     });
   });

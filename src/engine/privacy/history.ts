@@ -8,6 +8,9 @@ import type { Store } from "../../git/store.js";
 import { splitLines } from "../../markdown/lines.js";
 import { hashObject, type ObjectId, versionOf } from "../../model/objects.js";
 
+/** A file that stays home, or with `lines` those of an index. The cause is then that of the first. */
+export type Kept = HomeCause & Pick<HomeVersion, "path" | "lines">;
+
 const FOLDER = "at-home";
 export const HOME_LOG = `${FOLDER}/log.json`;
 
@@ -88,6 +91,16 @@ export class HomeHistory {
       const cause = version.lines?.[i + 1];
       return cause ? [[text.trim(), cause]] : [];
     });
+  }
+
+  /** A version of an index as far as its lines at home are in none of the `older` ones; undefined if all are. */
+  newLines(version: Pick<HomeVersion, "path" | "lines">, raw: Buffer, older: HomeVersion[]): Kept | undefined {
+    const known = new Set(older.flatMap((one) => this.linesOf(one).map(([text]) => text)));
+    const texts = splitLines(textOf(raw));
+    const fresh = Object.entries(version.lines ?? {}).filter(
+      ([number]) => !known.has(texts[Number(number) - 1]?.trim() ?? ""),
+    );
+    return fresh[0] && { path: version.path, ...fresh[0][1], lines: Object.fromEntries(fresh) };
   }
 
   add(version: Omit<HomeVersion, "id" | "blob" | "size">, bytes: Buffer | null): void {

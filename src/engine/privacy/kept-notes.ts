@@ -6,7 +6,7 @@ import { splitLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
 import { hashObject, type Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
-import { HomeHistory } from "./history.js";
+import { HomeHistory, type Kept } from "./history.js";
 import { migrateKeptNotes } from "./migrate.js";
 import { keptWarning } from "./wording.js";
 
@@ -96,12 +96,10 @@ export class KeptNotes {
   /** The same for an index, once it has a line at home that its last version there lacks. */
   rememberLines(path: string, lines: NonNullable<HomeVersion["lines"]>, raw: Buffer, isWholeScan = false): void {
     const last = this.history.of(path).findLast((version) => version.lines && !version.isShared);
-    const [known, texts] = [new Map(last && this.history.linesOf(last)), splitLines(textOf(raw))];
-    const fresh = Object.entries(lines).filter(([number]) => !known.has(texts[Number(number) - 1]?.trim() ?? ""));
-    const cause = fresh[0]?.[1];
-    if (!cause) return;
-    this.record({ path, ...cause, lines }, raw, isWholeScan);
-    this.tell({ path, ...cause, lines: Object.fromEntries(fresh) });
+    const fresh = this.history.newLines({ path, lines }, raw, last ? [last] : []);
+    if (!fresh) return;
+    this.record({ ...fresh, lines }, raw, isWholeScan);
+    this.tell(fresh);
   }
 
   /** The notes at home whose text is new. One stays new until a scan of the whole folder, which alone sees a move. */
@@ -194,7 +192,7 @@ export class KeptNotes {
     this.history.add({ ...version, time: context.now(), ...(agent && { agent }) }, raw);
   }
 
-  private tell(kept: Parameters<typeof keptWarning>[0]): void {
+  private tell(kept: Kept): void {
     const { code, message } = keptWarning(kept, this.session.context.agent !== null);
     this.session.report.warn(code, message, kept.path);
   }

@@ -1,5 +1,6 @@
-import type { HomeCause, HomeVersion, Warning } from "../../core/types.generated.js";
+import type { HomeCause, Warning } from "../../core/types.generated.js";
 import { pathWord } from "../../core/words.js";
+import type { Kept } from "./history.js";
 
 /** Why a note or a line stays home, to follow "it". */
 export function explain({ reason, from = "a note" }: HomeCause): string {
@@ -17,7 +18,7 @@ export function explain({ reason, from = "a note" }: HomeCause): string {
 }
 
 /** Tells the writer of a text that stayed home. An agent is not to share by itself. */
-export function keptWarning(kept: HomeCause & Pick<HomeVersion, "path" | "lines">, toAgent: boolean): Warning {
+export function keptWarning(kept: Kept, toAgent: boolean): Warning {
   const { path, lines, reason, from } = kept;
   const numbers = Object.keys(lines ?? {});
   const subject = !lines
@@ -31,4 +32,10 @@ export function keptWarning(kept: HomeCause & Pick<HomeVersion, "path" | "lines"
     ? `If the team should have it, ask your user to ${first}run ${command}. Do not run that yourself.`
     : `To give it to the team, ${first}run: ${command}`;
   return { code: "kept-home", message: `${subject} ${explain(kept)}. ${step}`, path };
+}
+
+export function hidingMessage(path: string, toAgent: boolean): string {
+  const command = `tmem share ${pathWord(path)}`;
+  const step = toAgent ? `ask your user to merge the two with ${command}` : `merge the two: ${command}`;
+  return `The team has another ${path}, which yours hides. Rename yours to get both, or ${step}`;
 }

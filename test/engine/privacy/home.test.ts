@@ -1,6 +1,7 @@
 // What has been at home stays home until a person shares it, and is not lost meanwhile.
 import { expect, test } from "vitest";
 import { Workspace } from "../../../src/index.js";
+import { keptSince } from "../../../src/workspace/share.js";
 import { team } from "../../support/team.js";
 import { fakeToken } from "../../support/tokens.js";
 
@@ -149,8 +150,8 @@ test("the writer is told once, the turn's end can ask, and a hidden note is name
   const start = ben.options.clock.now();
   expect(codes(await ben.share({ "tests.md": typed("feedback") }))).toEqual(["kept-home"]);
   expect(codes(await ben.sync())).toEqual([]);
-  expect(await ben.keptSince(start)).toMatchObject([{ path: "tests.md" }]);
-  expect(await ben.keptSince(ben.options.clock.now())).toEqual([]);
+  expect(await keptSince(ben.ctx, start)).toMatchObject([{ path: "tests.md" }]);
+  expect(await keptSince(ben.ctx, ben.options.clock.now())).toEqual([]);
   await ana.share({ "tests.md": "Run them all.\n" });
   for (const run of ["sync", "status"]) expect(codes(await ben[run]())).toEqual(["hides-shared"]);
 });
