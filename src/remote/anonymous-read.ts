@@ -15,27 +15,31 @@ const TIMEOUT_MS = 10_000;
 const ROUTE = /^http\.(proxy.*|ssl(verify|cainfo|capath|backend|version)|schannel.*|curloptresolve)$/;
 const LOGIN_VARIABLES = /^(GIT_CONFIG.*|GIT_ASKPASS|GIT_SSL_(CERT|KEY).*|NETRC|KRB5CCNAME)$/i;
 
-/** A name in ssh's config may stand for another host. Asking ssh makes no connection. */
-function hostBehind(alias: string, env: Env): string {
+/** Where the web server of an ssh host may be. Asking ssh what a name in its config stands for makes no connection. */
+function webHosts(name: string, env: Env): string[] {
   const ssh = findProgram("ssh", env);
   const options = { env, encoding: "utf8", timeout: TIMEOUT_MS, windowsHide: true } as const;
-  const listed = ssh && spawnSync(ssh, ["-G", "--", alias], options).stdout;
-  const host = /^hostname (\S+)$/m.exec(listed || "")?.[1] ?? alias;
-  return host.includes(":") ? `[${host}]` : host;
+  const listed = ssh && spawnSync(ssh, ["-G", "--", name], options).stdout;
+  const real = /^hostname (\S+)$/m.exec(listed || "")?.[1] ?? name;
+  // Hosts offer ssh on port 443 under names such as ssh.github.com. A name without a dot is only the config's.
+  const hosts = [...(name.includes(".") ? [name] : []), real].map((host) => host.replace(/^(alt)?ssh\.(?=.+\.)/, ""));
+  return hosts.map((host) => (host.includes(":") ? `[${host}]` : host));
 }
 
-/** Null for a folder, whose readers only its owner knows. */
-async function anonymousUrl(address: string, git: GitOptions, ownSettings: GitSetting[]): Promise<string | null> {
+/** None for a folder, whose readers only its owner knows. */
+async function anonymousUrls(address: string, git: GitOptions, ownSettings: GitSetting[]): Promise<string[]> {
   const rewritten = async (url: string, settings?: GitSetting[]): Promise<string> =>
     (await runGit(["ls-remote", "--get-url", "--", url], { ...git, settings })).stdout.toString().trim() || url;
   const url = await rewritten(redactUrl(address), ownSettings);
   const { kind } = parseRemote(url, git.cwd ?? ".");
-  if (kind !== "ssh") return kind === "path" ? null : redactUrl(url);
+  if (kind !== "ssh") return kind === "path" ? [] : [redactUrl(url)];
   const { host, path } = hostAndPath(url);
-  const https = `https://${hostBehind(host, git.env)}/${path}`;
-  // Many people have git turn HTTPS back into ssh, which would log in.
-  const again = await rewritten(https);
-  return /^https?:/.test(again) ? redactUrl(again) : https;
+  const overHttps = async (webHost: string): Promise<string> => {
+    const again = await rewritten(`https://${webHost}/${path}`);
+    // Many people have git turn HTTPS back into ssh, which would log in.
+    return /^https?:/.test(again) ? redactUrl(again) : `https://${webHost}/${path}`;
+  };
+  return Promise.all([...new Set(webHosts(host, git.env))].map(overHttps));
 }
 
 async function canRead(url: string, git: GitOptions): Promise<boolean> {
@@ -68,12 +72,13 @@ export async function publicAddress(
 ): Promise<string | null> {
   if (!findProgram("git", env)) return null;
   const git = { env, cwd, timeoutMs: TIMEOUT_MS };
-  const tried = new Set<string | null>([null]);
-  for (const address of [url, pushUrl ?? url]) {
-    const anonymous = await anonymousUrl(address, git, gitSettings);
-    if (anonymous && !tried.has(anonymous) && (await canRead(anonymous, { ...git, settings: gitSettings })))
-      return redactUrl(address);
-    tried.add(anonymous);
+  const tried = new Set<string>();
+  for (const address of new Set([url, pushUrl ?? url])) {
+    for (const anonymous of await anonymousUrls(address, git, gitSettings)) {
+      if (!tried.has(anonymous) && (await canRead(anonymous, { ...git, settings: gitSettings })))
+        return redactUrl(address);
+      tried.add(anonymous);
+    }
   }
   return null;
 }

@@ -61,7 +61,7 @@ export function agentMemoryState({ top }: Repository, dir: string, workspace: st
 function planExclusion(plan: Plan, repository: Repository): void {
   plan.edit(
     excludeFile(repository),
-    "keeps that link out of git",
+    "hides the sub-agents' link from git",
     (text) => {
       if (hasBlock(text)) return text;
       // Git for Windows takes a junction for a folder.
@@ -81,13 +81,11 @@ export function planAgentMemory(plan: Plan, repository: Repository, dir: string,
   if (agentMemoryState(repository, dir, workspace) !== "missing") return;
   const link = join(dir, AGENT_MEMORY);
   planExclusion(plan, repository);
-  plan.add(
-    { file: link, action: "created", detail: "Claude Code: a link to the sub-agents' memory, which git ignores" },
-    () =>
-      ifPossible(() => {
-        makeLink(link, join(workspace, AGENT_NOTES));
-        if (ask(dir, "check-ignore", AGENT_MEMORY) === null) fs.unlinkSync(link);
-      }),
+  plan.add({ file: link, action: "created", detail: "Claude Code: a link to the sub-agents' memory" }, () =>
+    ifPossible(() => {
+      makeLink(link, join(workspace, AGENT_NOTES));
+      if (ask(dir, "check-ignore", AGENT_MEMORY) === null) fs.unlinkSync(link);
+    }),
   );
 }
 
@@ -112,5 +110,5 @@ export function planAgentMemoryRemoval(plan: Plan, repository: Repository, works
       plan.tidyAfter(link, dirname(dirname(link)));
     }
   }
-  plan.edit(excludeFile(repository), "kept that link out of git", withoutBlock, { encoding: "latin1" });
+  plan.edit(excludeFile(repository), "hid the sub-agents' link from git", withoutBlock, { encoding: "latin1" });
 }

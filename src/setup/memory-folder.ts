@@ -57,8 +57,7 @@ export async function chooseMemoryFolder(project: Project, named: Named, usesCla
   const repository = repositoryOf(project);
   const found = resolve(findWorkspace(project, named) ?? newFolder(project, usesClaude));
   const [foundStanding, isRecorded] = [await standingOf(found), recordedWorkspace(repository) === found];
-  const move =
-    isRecorded && !named.workspace ? cloneMove(project, found, foundStanding?.settings["code.repository"]) : null;
+  const move = isRecorded ? cloneMove(project, found, foundStanding?.settings["code.repository"]) : null;
   const dir = move?.claudeFolder ? newFolder(project, true) : found;
   if (dir !== found && !move?.isCopy && !isWorkspace(dir))
     return { dir, movedFrom: found, standing: foundStanding, isNewToClone: false, isThisClones: true };

@@ -160,7 +160,8 @@ function everyRemote(open: Open, start: Start): void {
     addHook(remote, "pre-receive", String.raw`printf '\033[31mFrozen until Monday\007\n' >&2; exit 1`);
     const error = await failureOf(transport.push({ commit: store.commit({ "a.md": "1" }), expected: null }));
     expect(error.code).toBe("remote-refused");
-    expect(error.message).toMatch(/refused the request: Frozen until Monday; pre-receive hook declined\.$/);
+    // Newer gits spell the bell out before tmem sees it.
+    expect(error.message).toMatch(/refused the request: Frozen until Monday(\^G)?; pre-receive hook declined\.$/);
     expect(remote.tip()).toBeNull();
   });
 

@@ -121,14 +121,17 @@ describe("a remote that anyone can read", () => {
     ]);
   });
 
-  test("is tried over HTTPS for an ssh address", async () => {
-    const open = await server({ isPublic: true });
-    const ana = codeTeam().coder("Ana");
-    // Git is told that this server stands for the host, so nothing else is asked.
-    ana.git("config", "--global", `url.${new URL(open.url).origin}/.insteadOf`, "https://code.invalid/");
-    ana.git("remote", "set-url", "origin", "git@code.invalid:memory.git");
-    expect((await ana.json("setup", "--dry-run")).error.code).toBe("remote-public");
-  });
+  test.each(["git@code.invalid:memory.git", "ssh://git@ssh.code.invalid:443/memory.git"])(
+    "is tried over HTTPS for %s",
+    async (url) => {
+      const open = await server({ isPublic: true });
+      const ana = codeTeam().coder("Ana");
+      // Git is told that this server stands for the host, so nothing else is asked.
+      ana.git("config", "--global", `url.${new URL(open.url).origin}/.insteadOf`, "https://code.invalid/");
+      ana.git("remote", "set-url", "origin", url);
+      expect((await ana.json("setup", "--dry-run")).error.code).toBe("remote-public");
+    },
+  );
 
   test("is not one that the user's saved logins open", async () => {
     const { url, user, password } = await server();
