@@ -85,3 +85,10 @@ export function unicodeTextOf(bytes: Uint8Array, name: string): string {
 export function textOf(bytes: Uint8Array): string {
   return decode(bytes).text;
 }
+
+/** Two files as one. A program that meant to append, and found no file, has begun its own with a BOM. */
+export function concatFiles(first: Buffer, second: Buffer): Buffer {
+  const { text, encoding } = decode(second);
+  const isAlike = first.length > 0 && decode(first).encoding.charset === encoding.charset;
+  return Buffer.concat([first, isAlike ? encode(text, { charset: encoding.charset, bom: false }) : second]);
+}

@@ -1,4 +1,4 @@
-import { textOf } from "../core/encoding.js";
+import { concatFiles, textOf } from "../core/encoding.js";
 import type { LateWrite } from "../folder/asides.js";
 import { LARGEST_ENTRY } from "../folder/replace.js";
 import { checkPath, type EntryPath } from "../guards/paths.js";
@@ -27,7 +27,7 @@ async function rejoin(
   current: Buffer | null,
 ): Promise<Buffer | undefined> {
   if (current === null) return bytes;
-  if (aside.displaced && isFragment(current, bytes)) return Buffer.concat([bytes, current]);
+  if (aside.displaced && isFragment(current, bytes)) return concatFiles(bytes, current);
   const stored = session.objects.has(aside.blob) ? session.objects.blob(aside.blob) : Buffer.alloc(0);
   const size = aside.size ?? stored.length;
   if (hashObject("blob", bytes.subarray(0, size)) === aside.blob) return Buffer.concat([current, bytes.subarray(size)]);

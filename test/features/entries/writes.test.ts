@@ -137,6 +137,7 @@ describe("on a real disk, an outside edit inside the store window", () => {
   test.each([
     ["in place, before the file goes aside", "renameSync", (file) => fs.writeFileSync(file, `${note(7000)}More.\n`)],
     ["as a whole new file, in the gap", "linkSync", (file) => fs.writeFileSync(file, `${note(7000)}More.\n`)],
+    ["appended with a BOM, in the gap", "linkSync", (file) => fs.appendFileSync(file, "\uFEFFMore.\n")],
     ["appended, in the gap", "linkSync", (file) => fs.appendFileSync(file, "More.\n")],
   ])("%s is kept, and the edit is applied once, after it", async (_, call, strike) => {
     const { ana, agent, workspace } = await struck(call, strike);
