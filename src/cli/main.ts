@@ -57,7 +57,8 @@ async function dispatch(
   if (isOverview && !asked.includes("--all")) return console.log(SHORT_HELP);
   // yargs would print the script itself.
   if (name === nameOf(COMPLETION) && asked.some(isHelp)) return console.log(COMPLETION_HELP);
-  const isUnknown = word !== undefined && !name && !asked.includes("--get-yargs-completions");
+  const isCompleting = asked.includes("--get-yargs-completions");
+  const isUnknown = word !== undefined && !name && !isCompleting;
   const misnamed = isUnknown && otherNameError(word);
   if (misnamed) throw misnamed;
   // There is no page for a command that does not exist, and without --help yargs names the nearest.
@@ -77,7 +78,8 @@ async function dispatch(
     .version(VERSION)
     .alias("h", "help")
     .group([...Object.keys(GLOBAL_FLAGS), "help", "version"], "Global options:")
-    .wrap(Math.min(process.stdout.columns || 100, 100))
+    // yargs lays out a page of help on every run, and wrapping it is the slow part.
+    .wrap(argv.some(isHelp) ? Math.min(process.stdout.columns || 100, 100) : null)
     .strict()
     .recommendCommands()
     .demandCommand(1, "Name a command.")
@@ -87,7 +89,7 @@ async function dispatch(
       throw badUsage((message ?? error.message).replaceAll(LITERAL, ""), `See: tmem ${name ? `${name} ` : ""}--help`);
     });
   if (isOverview) return console.log(`${allCommands()}\n\n${(await parser.getHelp()).trim()}`);
-  for (const command of COMMANDS) {
+  for (const command of COMMANDS.filter((one) => !name || nameOf(one) === name || isCompleting)) {
     parser.command({
       command: command.usage,
       describe: command.hidden ? false : command.describe,

@@ -5,7 +5,7 @@ import { pathWord } from "../core/words.js";
 import { Redactions } from "../metadata/tombstones.js";
 import { deriveId } from "../model/objects.js";
 import { checkPath } from "./paths.js";
-import { type Finding, formerFindings, type RuleSet, scanSecrets } from "./secrets/index.js";
+import { type Finding, formerFindings, type RuleSet, scanSecrets, writersFindings } from "./secrets/index.js";
 
 export const REDACTED: Rejection = { state: "rejected-redacted", rule: "redacted" };
 
@@ -58,7 +58,7 @@ export class Guards {
 
   /** The warning for a stored text with a credential that the team's rules let in. */
   sharedSecretWarning(path: string, bytes: Uint8Array): string | null {
-    const secret = this.unallowed(path, scanSecrets(bytes)).find(({ kind }) => kind === "place");
+    const [secret] = this.unallowed(path, writersFindings(bytes));
     if (!secret) return null;
     return `${path} has a secret (${secret.rule}) on line ${secret.line}, and is in history already. Rotate it and take it out, or if it is none: tmem allow ${pathWord(path)}`;
   }

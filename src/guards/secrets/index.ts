@@ -38,6 +38,12 @@ export function scanSecrets(input: Uint8Array | string, rules: RuleSet = "all"):
   return findings.sort((a, b) => a.line - b.line);
 }
 
+/** What only a writer's rules find. The team's rules are run only to tell, so a text that passed them is not read twice. */
+export function writersFindings(bytes: Uint8Array): Finding[] {
+  const hasAny = readingsOf(bytes).some((text) => scan(text, PLACE_RULES).length > 0);
+  return hasAny ? scanSecrets(bytes).filter(({ kind }) => kind === "place") : [];
+}
+
 /** What version 1 of the team's rules took for secrets, and the present one does not. */
 export function formerFindings(bytes: Buffer): Finding[] {
   // They are all logins in URLs.
@@ -57,6 +63,7 @@ function scan(text: string, rules: readonly Rule[]): Match[] {
   for (const { name, pattern, where, confirm } of rules) {
     const stretches = searched.get(where) ?? where?.(text) ?? [{ start: 0, end: text.length }];
     searched.set(where, stretches);
+    if (stretches.length === 0) continue;
     const lineAt = lineCounter(text);
     for (const stretch of stretches) {
       const part = text.slice(stretch.start, stretch.end);
