@@ -26,7 +26,7 @@ const BIN = /(?:^|\/)(?:\.trash(?:es|-\d+)?|[.#@]recycle|\$recycle\.bin|\.stvers
 const CONFLICT_COPY = new RegExp(
   [
     String.raw`\.sync-conflict-\d{8}-\d{6}`, // Syncthing
-    String.raw`[([][^/()]*conflicted copy[^/()]*[)\]]`, // Dropbox, Nextcloud, Obsidian
+    String.raw`[([][^/()]*conflict(?:ed|ing) copy[^/()]*[)\]]`, // Dropbox, Maestral, Nextcloud, Obsidian
     String.raw` [([](?:conflicted|(?:case|selective sync) conflict)(?: \(?\d+\)?)?[)\]]`, // pCloud, Dropbox
     String.raw`\((?:SFConflict|# Edit conflict|conflict_on_)[^/]*\d[^/]*\)`, // Seafile, Proton Drive, Unison
     String.raw`_conflict-\d{8}-\d{6}`, // ownCloud

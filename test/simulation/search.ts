@@ -9,6 +9,7 @@ export { PROPOSAL_HOOKS } from "../../src/features/proposals/hooks.js";
 export { TextEraser } from "../../src/features/redaction/purge/text-eraser.js";
 export { DiskNames } from "../../src/folder/names.js";
 export { Replacer } from "../../src/folder/replace.js";
+export { Store } from "../../src/git/store.js";
 export { Originals } from "../../src/guards/descent.js";
 export { Draft } from "../../src/merge/draft.js";
 export { purgeScripts, reviewScripts } from "./review-script.js";

@@ -11,6 +11,7 @@ const {
   Originals,
   Privacy,
   Replacer,
+  Store,
   WorkspaceContext,
 } = await bundled(new URL("search.ts", import.meta.url));
 
@@ -124,6 +125,19 @@ test.each([
         return Buffer.from(decode(Buffer.from(await merge.apply(this, args))));
       }),
     "Bytes that nobody edited have changed",
+  );
+});
+
+test.each(["disk", "agent", "put"])("it catches a stale copy from the %s that is taken for an edit", (by) => {
+  const { readState } = Store.prototype;
+  return expectCaughtIn(
+    [{ do: "stale-copy", path: "a.md", by }],
+    () =>
+      vi.spyOn(Store.prototype, "readState").mockImplementation(function () {
+        const state = readState.call(this);
+        return state && { ...state, arrivals: undefined };
+      }),
+    "undid a teammate's edit",
   );
 });
 
