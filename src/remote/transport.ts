@@ -12,9 +12,9 @@ export interface Transport {
   /** Downloads the branch's objects into the store and returns its tip; null when the repository exists but has no such branch. */
   fetch(): Promise<string | null>;
   /**
-   * Compare-and-swap, from `expected`, the tip that we believe the branch has (null: none). Only for a proposal's
-   * branch is it ever no ancestor of `commit`, and there a `commit` of null deletes it. "stale": the branch is not at `expected` (moved, rewound, deleted, or someone else held its
-   * ref lock). Already at `commit` counts as "pushed".
+   * Compare-and-swap, from `expected`, the tip that we believe the branch has (null: none). Only for a purge or a
+   * proposal's branch is it ever no ancestor of `commit`, and a `commit` of null deletes the latter. "stale": the branch
+   * is not at `expected` (moved, rewound, deleted, or someone else held its ref lock). Already at `commit` counts as "pushed".
    */
   push(update: { commit: string | null; expected: string | null }): Promise<"pushed" | "stale">;
 }

@@ -19,7 +19,7 @@ import { escapeHidden } from "../guards/hidden-text.js";
 import type { Commit } from "../model/commit.js";
 import { split } from "../model/fact/fields.js";
 import { lifetimeOf, whyRetired } from "../model/lifetime.js";
-import type { Version } from "../model/objects.js";
+import type { ObjectId, Version } from "../model/objects.js";
 import { type Change, diffFiles, isWithin, kindOfChange } from "../model/tree-diff.js";
 
 export interface SinceOptions {
@@ -31,6 +31,11 @@ export interface SinceOptions {
 }
 
 type NetChange = Change & { edits: Commit[] };
+
+/** The rule is asked about first, since to look for one below each commit would walk history each time. */
+function lacksSignature(reader: Reader, commit: ObjectId, path: string): boolean {
+  return verifierOf(reader).requires(commit) && holdsRejected(reader, commit, path);
+}
 
 /** An edit counts from when it reached the team, however long ago it was written. */
 function netChanges(reader: Reader, options: SinceOptions): NetChange[] {
@@ -51,7 +56,7 @@ function netChanges(reader: Reader, options: SinceOptions): NetChange[] {
       if (!isWithin(path, target) || !folder.covers(path) || (isPlainMerge && !edits.some(isRecent))) continue;
       if (net.get(path)?.edits.push(...edits)) continue;
       // A version that no trusted key signed never was the memory.
-      const isUnsigned = previous && holdsRejected(reader, previous, path);
+      const isUnsigned = previous && lacksSignature(reader, previous, path);
       const then = isUnsigned ? verifierOf(reader).treeOf(previous).version(path) : before;
       net.set(path, { path, before: then, after: tip.version(path), edits });
     }
@@ -65,7 +70,7 @@ function acceptedEdits(reader: Reader, { path, after, edits }: NetChange): Commi
   return edits.filter(({ id, message }) => {
     const version = reader.objects.treeOf(id).version(path);
     if (parseMessage(message).op !== "external" || version === after) return true;
-    return !holdsRejected(reader, id, path) && !(version && reader.checkBlob(path, version));
+    return !lacksSignature(reader, id, path) && !(version && reader.checkBlob(path, version));
   });
 }
 
