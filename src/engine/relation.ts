@@ -28,6 +28,11 @@ export function proposalPrefixOf({ settings }: Pick<Reader, "settings">): string
   return `tmem-proposal/${settings.scope}`;
 }
 
+export function shareModeOf(reader: Reader): "direct" | "propose" {
+  const mode = reader.settings["share.mode"] ?? readManifest(reader.tip()).policy.shareMode ?? "direct";
+  return mode === "direct" ? mode : "propose";
+}
+
 export function expectScope(actual: string | undefined, expected: string | undefined): void {
   if (expected === undefined || actual === expected) return;
   const found = actual ? `This memory's scope id is ${actual}` : "The remote holds no memory under this scope";

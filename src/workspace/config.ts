@@ -7,9 +7,9 @@ import type { Manifest, Policy, Settings, SettingValue } from "../core/types.gen
 import * as valid from "../core/validators.generated.js";
 import { DEFAULT_TIMEOUTS, type WorkspaceContext } from "../engine/context.js";
 import { type Reader, withReader } from "../engine/reader.js";
+import { shareModeOf } from "../engine/relation.js";
 import { refuseSecretMessage } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
-import { shareModeOf } from "../features/proposals/hooks.js";
 import { putJson } from "../metadata/files.js";
 import { DEFAULT_LIMITS, MANIFEST, readManifest, SKIP_CI, withPolicy } from "../metadata/manifest.js";
 import { filesOf, isMarkdown } from "../model/tree-diff.js";

@@ -4,24 +4,18 @@ import type { Decision, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { EngineHooks, PushOptions, PushPlan } from "../../engine/hooks.js";
 import { Reader } from "../../engine/reader.js";
-import { relationOf } from "../../engine/relation.js";
+import { relationOf, shareModeOf } from "../../engine/relation.js";
 import type { Session } from "../../engine/session.js";
 import { verifierOf } from "../../engine/signing/verifier.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
 import { isIndex } from "../../markdown/mentions.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
-import { readManifest } from "../../metadata/manifest.js";
 import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
 import { trackedTip } from "../../remote/mirror.js";
 import { contentsOf, knownProposals, ownBranch, ownContents } from "./contents.js";
 
 const MOST_NAMES = 5;
-
-export function shareModeOf(reader: Reader): "direct" | "propose" {
-  const mode = reader.settings["share.mode"] ?? readManifest(reader.tip()).policy.shareMode ?? "direct";
-  return mode === "direct" ? mode : "propose";
-}
 
 async function planOwnProposal(session: Session, { hasFetched }: PushOptions): Promise<PushPlan> {
   // Only a fetch tells of a purge, of what was declined, and of where the branch is.

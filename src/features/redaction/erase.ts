@@ -1,10 +1,10 @@
 // `redact --text`, and `--purge`.
 import { badUsage, isRemoteFailure, TmemError } from "../../core/errors.js";
-import type { Erasure, Report, TextPlace } from "../../core/types.generated.js";
+import type { Erasure, Report, TextDigest, TextPlace } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { type Reader, withReader } from "../../engine/reader.js";
-import { branchOf, proposalPrefixOf } from "../../engine/relation.js";
-import { reportUnshared } from "../../engine/report.js";
+import { branchOf, proposalPrefixOf, shareModeOf } from "../../engine/relation.js";
+import { reportUnshared, shownWarnings } from "../../engine/report.js";
 import { ReportBuilder } from "../../engine/report-builder.js";
 import { normalizePath } from "../../engine/revisions.js";
 import { unpushedCommits } from "../../engine/rewrite/unpushed.js";
@@ -15,7 +15,6 @@ import { planStatus } from "../../engine/status.js";
 import { fetch, pull, sync } from "../../engine/sync.js";
 import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
 import { attributionOf } from "../../git/ledger/history.js";
-import { readManifest } from "../../metadata/manifest.js";
 import { PURGES, readPurges } from "../../metadata/purges.js";
 import { digestOf, findText, PLACEHOLDER } from "../../model/sought-text.js";
 import { mirrored } from "../../remote/mirror.js";
@@ -38,18 +37,10 @@ export interface EraseOptions {
 }
 
 const [SHORTEST, LONGEST] = [4, 10_000];
-const PAST: TextPlace["kind"][] = ["history", "message", "proposal"];
 
 function checkText(text: string): void {
-  const { length } =
-    typeof text === "string"
-      ? [
-          ...text
-            .normalize()
-            .replace(/(?:\s|%20)+/g, " ")
-            .trim(),
-        ]
-      : [];
+  const words = typeof text === "string" ? text.normalize().replace(/(?:\s|%20)+/g, " ") : "";
+  const { length } = [...words.trim()];
   if (length < SHORTEST)
     throw badUsage(`A text of under ${SHORTEST} characters would be found in too many words.`, "Give more of it.");
   if (length > LONGEST)
@@ -66,8 +57,7 @@ function refuseUnfitPurger(context: WorkspaceContext): Promise<void> {
   if (context.agent !== null)
     throw new TmemError("forbidden", "Only a person can purge.", { hint: "Ask your user to run this command." });
   return withReader(context, (reader) => {
-    const mode = reader.settings["share.mode"] ?? readManifest(reader.tip()).policy.shareMode ?? "direct";
-    if (mode === "direct") return;
+    if (shareModeOf(reader) === "direct") return;
     throw new TmemError("forbidden", "This workspace proposes its changes, and a purge cannot be proposed.", {
       hint: "Ask a reviewer to run it.",
     });
@@ -157,64 +147,77 @@ async function catchUp(context: WorkspaceContext, options: EraseOptions): Promis
   }
 }
 
+interface Findings {
+  text: string;
+  digest: TextDigest;
+  places: TextPlace[];
+  /** Without the text. */
+  reason: string;
+}
+
+type Outcome = Pick<Erasure, "outcome" | "head" | "attention" | "warnings">;
+
+function isPresent({ kind, commit }: TextPlace): boolean {
+  return kind !== "home" && commit === undefined;
+}
+
+async function purgeText(context: WorkspaceContext, { text, digest, places, reason }: Findings): Promise<Outcome> {
+  const before = await withReader(context, (reader) => reader.tip().item(PURGES)?.id);
+  const { head, attention, warnings } = await purge(context, {
+    target: { text: digest },
+    message: `Purge a text from history\n\n${reason}`,
+    isOnDisk: places.some(isPresent),
+    report: new ReportBuilder(),
+  });
+  return withReader(context, (reader) => {
+    const hasChanged = reader.tip().item(PURGES)?.id !== before || places.some(({ branch }) => branch);
+    // A run that finishes an earlier one finds nothing, and has the same to tell.
+    if (readPurges(reader.tip()).some((one) => one.text && findText(text, one.text).length > 0))
+      warnings.push(...outOfReach(reader));
+    return { outcome: hasChanged ? "purged" : "unchanged", head, attention, warnings };
+  });
+}
+
+async function redactText(context: WorkspaceContext, { digest, places, reason }: Findings): Promise<Outcome> {
+  let outcome: Erasure["outcome"] = "unchanged";
+  const { head, attention, warnings } = await erasing(context, new ReportBuilder(), async (session) => {
+    const eraser = new TextEraser(session.objects, digest);
+    if (!places.some(isPresent) && !isBroughtBy(session, eraser, unpushedCommits(session))) return;
+    await replaceInPresent(session, eraser, `Redact a text\n\n${reason}`);
+    outcome = "replaced";
+  });
+  if (await withReader(context, ({ objects }) => places.some(({ commit }) => commit && objects.has(commit)))) {
+    warnings.push({
+      code: "still-in-history",
+      message:
+        "History or a proposal still holds the text. If it is a secret, rotate it. To erase it there too, run this again with --purge.",
+    });
+  }
+  return { outcome, head, attention, warnings };
+}
+
 export async function eraseText(context: WorkspaceContext, text: string, options: EraseOptions): Promise<Erasure> {
   const { dryRun, reason = "" } = options;
   checkText(text);
   if (!dryRun) checkReason(reason);
   if (options.purge && !dryRun) await refuseUnfitPurger(context);
   const digest = digestOf(text, context.randomId());
-  const survey = new ReportBuilder();
-  const offline = await catchUp(context, options);
-  const { places, why } = await withSession(context, { dryRun: true, report: survey }, async (session) => {
+  const warnings = await catchUp(context, options);
+  const findings = await withSession(context, { dryRun: true }, async (session): Promise<Findings> => {
     await planStatus(session);
-    survey.warnings.clear();
+    session.report.warnings.clear();
     const eraser = new TextEraser(session.objects, digest);
     refuseClashes(session, eraser, session.tip());
-    const found = allPlaces(session, eraser);
-    for (const { kind, path = "" } of dryRun ? [] : found) if (kind === "home") warnOfHomeText(session, path);
-    return { places: found, why: eraser.text(reason) };
+    const places = allPlaces(session, eraser);
+    for (const { kind, path = "" } of dryRun ? [] : places) if (kind === "home") warnOfHomeText(session, path);
+    warnings.push(...shownWarnings(session));
+    return { text, digest, places, reason: eraser.text(reason) };
   });
-  const warnings: Report["warnings"] = [...offline, ...survey.warnings.values()].map(({ code, message, path }) => ({
-    code,
-    message,
-    ...(path && { path }),
-  }));
-  const isPresent = places.some(({ kind }) => kind !== "home" && !PAST.includes(kind));
+  const { places } = findings;
   if (dryRun) return { places, outcome: "listed", attention: false, warnings };
-
-  const report = new ReportBuilder();
-  let outcome: Erasure["outcome"] = "unchanged";
-  let result: Report | undefined;
-  if (options.purge) {
-    const before = await withReader(context, (reader) => reader.tip().item(PURGES)?.id);
-    const message = `Purge a text from history\n\n${why}`;
-    result = await purge(context, { target: { text: digest }, message, isOnDisk: isPresent, report });
-    await withReader(context, (reader) => {
-      if (reader.tip().item(PURGES)?.id !== before || places.some(({ branch }) => branch)) outcome = "purged";
-      // A run that finishes an earlier one finds nothing, and has the same to tell.
-      const isPurged = readPurges(reader.tip()).some((one) => one.text && findText(text, one.text).length > 0);
-      if (isPurged) warnings.push(...outOfReach(reader));
-    });
-  } else {
-    result = await erasing(context, report, async (session) => {
-      const eraser = new TextEraser(session.objects, digest);
-      if (!isPresent && !isBroughtBy(session, eraser, unpushedCommits(session))) return;
-      await replaceInPresent(session, eraser, `Redact a text\n\n${why}`);
-      outcome = "replaced";
-    });
-    const remains = await withReader(context, ({ objects }) =>
-      places.some(({ commit }) => commit && objects.has(commit)),
-    );
-    if (remains)
-      warnings.push({
-        code: "still-in-history",
-        message:
-          "History or a proposal still holds the text. If it is a secret, rotate it. To erase it there too, run this again with --purge.",
-      });
-  }
-  const told = new Set(warnings.map(({ message }) => message));
-  const more = result.warnings.filter(({ message }) => !told.has(message));
-  return { places, outcome, head: result.head, attention: result.attention, warnings: [...more, ...warnings] };
+  const result = await (options.purge ? purgeText : redactText)(context, findings);
+  const untold = warnings.filter(({ message }) => !result.warnings.some((told) => told.message === message));
+  return { places, ...result, warnings: [...untold, ...result.warnings] };
 }
 
 /** Redacts an entry unless that has been done, shares its tombstone, and takes it out of history. */

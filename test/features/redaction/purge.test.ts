@@ -251,3 +251,27 @@ test("an entry is purged under its earlier name too, and a teammate's edit stays
     false,
   ]);
 });
+
+test("a file that is kept out by its name is not shared under its new one", async () => {
+  const { ana, ben, stored } = await office({ "zorblatt.md": "Leaving.\n", "old-zorblatt.md": "Lives on Elm Road.\n" });
+  ben.write({ ".tmemignore": "zorblatt.md\n", "zorblatt.md": "Leaving.\nMine alone.\n" });
+  ben.write({ "old-zorblatt.md": "Lives on Elm Road.\nMine alone.\n" });
+  await ana.redact("old-zorblatt.md", WHY);
+  for (const one of [ana, ben]) await one.sync();
+  await ana.redactText("Zorblatt", PURGE);
+  expect(states(await ben.sync(ACCEPT))["old-[redacted].md"]).toBe("rejected-redacted");
+  expect([ben.read("zorblatt.md"), ben.read("[redacted].md")]).toEqual(["Leaving.\nMine alone.\n", "Leaving.\n"]);
+  expect(stored(REMOTE)).not.toContain("Mine alone");
+  await ana.share({ "old-globex.md": "Stays.\n" });
+  await expect(ana.redactText("Globex", PURGE)).rejects.toThrow("both be named");
+});
+
+test("a hold stays a hold", async () => {
+  const notes = Array.from({ length: 12 }, (_, i) => [`zorblatt/${i}.md`, `Zorblatt's order ${i}.\n`]);
+  const { ana, ben } = await office(Object.fromEntries(notes));
+  await ben.share({ zorblatt: null });
+  await ana.redactText("Zorblatt", PURGE);
+  expect(Object.values(states(await ben.sync(ACCEPT)))).toEqual(notes.map(() => "held"));
+  await ana.sync();
+  expect(ana.read("[redacted]/3.md")).toBe("[redacted]'s order 3.\n");
+});

@@ -1,6 +1,7 @@
 import { badUsage } from "../../../core/errors.js";
 import type { Reader } from "../../../engine/reader.js";
 import { foldPath } from "../../../guards/paths.js";
+import { Redactions } from "../../../metadata/tombstones.js";
 import type { Tree } from "../../../model/tree.js";
 import { filesOf } from "../../../model/tree-diff.js";
 import type { Eraser } from "./eraser.js";
@@ -23,6 +24,15 @@ export function refuseClashes(reader: Reader, eraser: Eraser, tree: Tree): void 
       );
     }
     owners.set(foldPath(next), place);
+  }
+  // A tombstone moves to its new name too, where it would take that entry from the team.
+  for (const path of new Redactions(tree).entries) {
+    const entry = owners.get(foldPath(eraser.path(path)));
+    if (entry === undefined || eraser.path(entry) !== eraser.path(path) || !files.has(entry)) continue;
+    throw badUsage(
+      `${guards.shown(entry)} and the redacted ${guards.shown(path)} would both be named ${guards.shown(eraser.path(path))}, so nothing was changed.`,
+      "Rename the first, sync, and run this again.",
+    );
   }
   for (const [path, blob] of files) {
     const [name, version] = [eraser.path(path), eraser.version(path, blob)];

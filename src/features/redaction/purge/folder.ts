@@ -38,7 +38,8 @@ function planErasure(session: Session, eraser: TextEraser): { writes: Replacemen
     const [raw, local, before] = [folder.read(path, LARGEST_ENTRY), report.local.get(path), versions.get(path)];
     if (typeof raw === "string") continue;
     const [version, isRenamed] = [before ? eraser.blob(before) : null, eraser.path(path) !== path];
-    if (!raw || local?.personal) {
+    // Under a new name, a file that is kept out by its name would be shared.
+    if (!raw || local?.personal || !folder.covers(path)) {
       if (isRenamed) folderTree.put(path, null);
       if (version !== (isRenamed ? null : before) && !(raw && isRenamed)) folderTree.put(placeOf(path), version);
       continue;

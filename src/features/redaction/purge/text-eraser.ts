@@ -7,7 +7,6 @@ import { foldPath } from "../../../guards/paths.js";
 import { headOf } from "../../../markdown/frontmatter.js";
 import { DECISIONS, parseDecision } from "../../../metadata/decisions.js";
 import { recordAt } from "../../../metadata/kinds.js";
-import { TOMBSTONES } from "../../../metadata/tombstones.js";
 import { deriveId, type ObjectId, type TreeItem } from "../../../model/objects.js";
 import { findText, PLACEHOLDER, replaceText } from "../../../model/sought-text.js";
 import { Tree } from "../../../model/tree.js";
@@ -140,13 +139,11 @@ export class TextEraser extends Eraser {
     if (!kind || this.objects.sizeOf(blob) > LARGEST_ENTRY) return this.blob(blob);
     const parsed = parseJson(this.objects.blob(blob), isAnything);
     if (!parsed.ok) return this.blob(blob);
-    const [old, erased] = [parsed.value, this.data(parsed.value)] as { path?: string }[];
+    const [old, erased] = [parsed.value, this.data(parsed.value)];
     if (JSON.stringify(erased) === JSON.stringify(old)) return blob;
     // A flag is filed under a hash of its paths, and its statements have changed.
     if (kind.rule === "contradiction") return null;
-    // The new name may be another entry's, so only the versions stay ruled out.
-    const isFreed = isWithin(path, TOMBSTONES) && erased?.path !== old?.path;
-    return this.objects.stage("blob", formatJson({ ...erased, ...(isFreed && { lifted: true }) }));
+    return this.objects.stage("blob", formatJson(erased));
   }
 
   /** A decision is filed under a hash of its entry's path. */
