@@ -60,7 +60,8 @@ function choose(
     if (!isUnreviewed(local)) return named !== undefined;
     return !privacy.tellsOfPersonal(file, local.raw, folderTree.version(file));
   };
-  for (const [file, local] of inside) if (takes(file, local)) keptNotes.sharing.set(file, takesLine);
+  for (const [file, local] of inside)
+    if (takes(file, local)) keptNotes.sharing.set(file, local.personal ? () => true : takesLine);
   if (inside.length > 0) return;
   if (path && !session.folder.has(path)) throw noSuchEntry(session, path);
   report.warn("nothing-to-share", path ? `${path} is not being kept home.` : "No note is being kept home.");

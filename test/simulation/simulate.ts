@@ -160,12 +160,16 @@ class Team {
   }
 
   /** The team's notes that people have marked become the team's again, with all that was written in them since. */
-  async unmarkAll() {
+  async unmarkAll(round = 0) {
     const isTeams = (member, { path, lines }) => !lines && !member.notes.some((note) => note.path === path);
     const marked = this.members.map((member) => member.kept.flatMap((one) => (isTeams(member, one) ? one.path : [])));
     // All at once, since one that is left would keep its copies home.
     for (const [i, paths] of marked.entries()) await unmark(this.members[i], ...paths);
-    if (marked.flat().length > 0) await this.settle();
+    if (marked.flat().length === 0) return;
+    assert(round < 3, "Notes that are shared still stay home.");
+    await this.settle();
+    // A line that the team has just given up may be like one in a file that could not be committed until now.
+    await this.unmarkAll(round + 1);
   }
 
   async resolveAll() {

@@ -137,6 +137,15 @@ test("a person can share single lines of an index", async () => {
   expect((await plain.files())["MEMORY.md"]).toBe(`# Index\n\n${lines[1]}`);
 });
 
+test("an index that was marked is shared whole, also when it is named with other notes", async () => {
+  const index = "# Index\n\n- Ask the help desk for the VPN\n";
+  const { ben, plain, release } = await home({ "MEMORY.md": typed("user", index), "a.md": typed("feedback") });
+  ben.write({ "MEMORY.md": index });
+  await release(["MEMORY.md", "a.md"]);
+  await ben.sync();
+  expect((await plain.files())["MEMORY.md"]).toBe(index);
+});
+
 test("a secret's line is counted in the file, with the lines that stay home", async () => {
   const { ben } = await home({ "me.md": typed("user") });
   const { entries } = await ben.share({
