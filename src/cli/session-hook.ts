@@ -1,4 +1,5 @@
 // What a client runs in the course of an agent's session. It always exits 0: memory must not stand in the way of work.
+import { realpathSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Report } from "../core/types.generated.js";
 import type { ClientName } from "../setup/clients/names.js";
@@ -36,6 +37,7 @@ interface Reply {
   lines?: string[];
 }
 
+const agentOf = ({ caller }: Call): string => process.env.TMEM_AGENT || caller;
 const ignore = (): void => {};
 
 /** Warnings that a person should hear although nothing waits for them. */
@@ -49,20 +51,26 @@ async function start({ workspace, session, call, event, installation }: Hook): P
   const [background, until] = [workspace.background(), deadline(PULL_SECONDS)];
   const isPulled = event === "session-start" && call.source !== "compact";
   const pull = isPulled && (await workspace.getSetting("remote")) !== null && (await background.request("pull"));
-  const { describeClient, hasPromptHook } = await import("../setup/hooks/abilities.js");
-  const { followProject } = await import("../setup/session-start.js");
-  const followed = await followProject(workspace, { cwd: call.cwd, client: call.caller }).catch((thrown) => [
-    warningOn(shownError(thrown)),
-  ]);
-  const client = describeClient(call, installation, workspace.dir);
-  // Of the sub-agents, only Codex's have a prompt that says whose it is.
-  const hasPrompts = event === "session-start" ? !DEAF_TO_PROMPTS.includes(call.caller) : call.caller === "codex";
-  const hearsPrompts = hasPrompts && hasPromptHook(installation.client);
   // The briefing itself tells of a pull that failed.
   const pulled = pull && (await pull(until));
   const obstacle = pulled === undefined && (await background.obstacle());
-  const options = { source: call.source, client, hearsPrompts, pulling: pulled === undefined };
-  const briefing = await session.start({ ...options, until: deadline(READ_SECONDS) });
+  const { describeClient, hasPromptHook } = await import("../setup/hooks/abilities.js");
+  const { followProject } = await import("../setup/session-start.js");
+  const followed = await followProject(workspace.with({ impatient: true }), {
+    cwd: call.cwd,
+    client: call.caller,
+  }).catch((thrown) => [warningOn(shownError(thrown))]);
+  const client = describeClient(call, installation, workspace.dir);
+  // Claude Code runs no prompt hook for a sub-agent's task.
+  const hasPrompts =
+    !DEAF_TO_PROMPTS.includes(call.caller) && !(event === "subagent-start" && call.caller === "claude-code");
+  const hearsPrompts = hasPrompts && hasPromptHook(installation.client);
+  const options = { source: call.source, prompt: call.prompt, client, hearsPrompts, pulling: pulled === undefined };
+  const briefing = await session.start({
+    ...options,
+    forgetsOnResume: call.caller === "gemini",
+    until: deadline(READ_SECONDS),
+  });
   const news = pulled && "warnings" in pulled ? pulled.warnings.filter(isNews) : [];
   return {
     briefing,
@@ -82,14 +90,30 @@ function isOverdue(workspace: Workspace): boolean {
   return succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > REFRESH_MS;
 }
 
-async function stop({ workspace, session, call }: Hook): Promise<Reply> {
-  const until = deadline();
+/** Takes what Claude Code's sub-agents wrote into the workspace. */
+async function takeSubagentNotes({ workspace, call, event }: Hook): Promise<Reply> {
+  if (call.caller !== "claude-code") return {};
+  const { copyAgentMemory, hasCopy } = await import("../setup/agent-memory.js");
+  const dirs = [call.cwd, process.env.CLAUDE_PROJECT_DIR, process.cwd()].flatMap((dir) =>
+    dir && hasCopy(dir) ? realpathSync(dir) : [],
+  );
+  const [lines, options] = [[] as string[], { takesDeletions: event === "subagent-stop" }];
+  const acting = workspace.with({ agent: agentOf(call), impatient: true });
+  for (const dir of new Set(dirs)) lines.push(...(await copyAgentMemory(acting, dir, options)).map(inline));
+  return { lines };
+}
+
+async function stop(hook: Hook): Promise<Reply> {
+  const [{ workspace, session, call }, until] = [hook, deadline()];
+  const { lines = [] } = await takeSubagentNotes(hook);
   const { status, kept } = await inTime(workspace, until, session.stop(call)).catch(async (thrown) => {
     // The turn stays open, so the sync credits the agent once it can run.
     await workspace.background().request("sync");
     throw thrown;
   });
-  return { lines: [...kept.map(({ message }) => inline(message)), ...(await share(workspace, status, until))] };
+  return {
+    lines: [...lines, ...kept.map(({ message }) => inline(message)), ...(await share(workspace, status, until))],
+  };
 }
 
 /** Waits for the remote only to see a new edit off. */
@@ -112,7 +136,13 @@ async function share(workspace: Workspace, status: Report, until: number): Promi
   return synced.attention || synced.proposal || synced.warnings.some(isNews) ? linesOn(synced, "sync") : [];
 }
 
-const HANDLERS = { "session-start": start, "subagent-start": start, prompt, "session-stop": stop };
+const HANDLERS = {
+  "session-start": start,
+  "subagent-start": start,
+  "subagent-stop": takeSubagentNotes,
+  prompt,
+  "session-stop": stop,
+};
 
 /** Whether the caller, which is running another client's hook, has hooks of its own. VS Code runs Copilot's engine. */
 function hasOwnHooks(caller: ClientName, installedFor: ClientName): boolean {
@@ -131,12 +161,12 @@ export async function runSessionHook(event: SessionEvent, installation: Installa
   try {
     if (hasOwnHooks(call.caller, installedFor)) process.exit(0);
     const workspace = await cli.workspace({ interactive: false, onProgress: undefined, checkout: call.cwd });
-    const agent = process.env.TMEM_AGENT || call.caller;
-    const session = workspace.session({ agent, id: call.session, subagent: call.subagent });
+    const session = workspace.session({ agent: agentOf(call), id: call.session, subagent: call.subagent });
     const hook = `${installedFor} ${isUsers ? "user" : "project"}`;
     if (!session.isServedBy(hook, `${event} ${call.isSessionEnd} ${call.cwd}`)) process.exit(0);
     reply = await HANDLERS[event]({ workspace, session, call, event, installation });
   } catch (thrown) {
+    if (process.env.TMEM_DEBUG) console.error(thrown);
     // The session's start and its stop say what is wrong. A warning at every prompt would be noise.
     reply = event === "prompt" ? {} : { lines: [warningOn(shownError(thrown))] };
   }

@@ -37,7 +37,7 @@ function planFiles(project: Project, clients: ClientName[], dir: string, withDri
   return plan;
 }
 
-/** A folder that holds sub-agents' notes gives way to the link only after a yes, or an import of it. */
+/** A folder that holds sub-agents' notes gives way to the copy only after a yes, or an import of it. */
 async function takeAgentMemory(
   repository: Repository,
   joined: Joined,
@@ -135,7 +135,7 @@ export async function setUpRepository(
   const branch = `the branch tmem/${synced.scope.name} of ${inline(home.shownUrl)}`;
   const trouble = { ...synced, entries: synced.entries.filter(({ state }) => !/-only$|^clean-apply$/.test(state)) };
   const attention = synced.attention ? formatReport(trouble, "sync", cli.style) : [];
-  const isLinked = agentMemory === "taken" && source?.inRepository === AGENT_MEMORY;
+  const isCopied = agentMemory === "taken" && source?.inRepository === AGENT_MEMORY;
   const paragraphs = [
     [
       `${done} the team's memory${done === "Moved" ? " to" : ", on"} ${branch}${received > 0 ? `, and received ${count(received, "note")}` : ""}.`,
@@ -148,7 +148,7 @@ export async function setUpRepository(
       ? ["These notes from before stay on this machine. To share: tmem share <path>, or --all", ...listOf(keptHome)]
       : [],
     source && imported
-      ? afterImport(source, imported, isLinked ? "linked" : isLoadedByClient(repository, source) ? "loaded" : "unused")
+      ? afterImport(source, imported, isCopied ? "copied" : isLoadedByClient(repository, source) ? "loaded" : "unused")
       : [],
     agentMemory === "left"
       ? [

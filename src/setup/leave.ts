@@ -4,7 +4,7 @@ import { planAgentMemoryRemoval } from "./agent-memory.js";
 import { planClientFiles } from "./clients/index.js";
 import { connectedClients } from "./clients/inspect.js";
 import { planOwnHooksRemoval } from "./hooks/install.js";
-import { planLauncherRemoval, recordedWorkspace, usesOf } from "./launcher.js";
+import { planLauncherRemoval, usesOf } from "./launcher.js";
 import { planMergeDriver } from "./merge-driver.js";
 import { Plan } from "./plan.js";
 import { type Project, repositoryOf } from "./project.js";
@@ -21,8 +21,7 @@ function hasTmemCommitted({ top }: Repository, file: string): boolean {
 export function planLeaving(project: Project): Plan {
   const repository = repositoryOf(project);
   const plan = new Plan((file) => hasTmemCommitted(repository, file));
-  const workspace = recordedWorkspace(repository);
-  if (workspace) planAgentMemoryRemoval(plan, repository, workspace);
+  planAgentMemoryRemoval(plan, repository);
   const leaving = connectedClients(project);
   for (const name of leaving) planClientFiles(plan, name, project, null, { leaving });
   planOwnHooksRemoval(plan, repository);

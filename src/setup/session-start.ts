@@ -2,9 +2,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { ifPossible } from "../core/errors.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { linkAgentMemory, makeLink, stateOfLink } from "./agent-memory.js";
+import { copyAgentMemory } from "./agent-memory.js";
 import { autoMemoryFolder, isSameFolder } from "./clients/auto-memory.js";
 import type { ClientName } from "./clients/names.js";
+import { makeLink, stateOfLink } from "./folder-link.js";
 import { recordedWorkspace } from "./launcher.js";
 import { CLONE_MOVED, cloneMove } from "./moved-clone.js";
 import { findProject, type Project } from "./project.js";
@@ -40,7 +41,7 @@ export async function followProject(
   const inner = here === project.dir ? project : findProject({ project: here });
   const isSubmodule = inner.repository?.commonDir !== repository.commonDir;
   if (!inner.repository || (isSubmodule && pathBelow(project.dir, here) === null)) return lines;
-  linkAgentMemory(inner.repository, here, dir);
+  lines.push(...(await copyAgentMemory(workspace, here)));
   const sharesClaudes = isSubmodule && isSameFolder(autoMemoryFolder(project), dir);
   return [...lines, ...(sharesClaudes ? linkSubmodule(inner, dir) : [])];
 }

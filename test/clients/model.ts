@@ -80,16 +80,17 @@ function toolsOf({ tools = [], input }) {
 /**
  * Each request that offers tools takes the next step, and the script ends with a word of text. A step is
  * `{ call, args }` for a tool of tmem's, `{ own, args }` for one of the client's, `{ status }`
- * to fail from then on, or a function that acts first and may return one of those.
+ * to fail from then on, or a function that acts first and may return one of those. The requests that `subagent.owns` picks
+ * follow `subagent.script` instead.
  */
-export async function startModel(script) {
-  const steps = [...script];
+export async function startModel(script, subagent = { owns: () => false, script: [] }) {
+  const [main, aside] = [[...script], [...subagent.script]];
   /** The bodies of the requests that offered tools: clients also ask for titles and the like. */
   const requests = [];
   const problems = [];
   let sent = 0;
 
-  async function reply(tools) {
+  async function reply(tools, steps) {
     if (typeof steps[0] === "function") steps[0] = await steps[0]();
     const step = steps[0];
     if (step?.status) return step;
@@ -101,10 +102,11 @@ export async function startModel(script) {
     const search = tools.find(({ name, type }) => name === "ToolSearch" || type === "tool_search");
     if (step && !tool && search && !step.searched) {
       steps[0] = { ...step, searched: true };
-      return { tool: search, args: { query: search.name ? `select:mcp__tmem__${step.call}` : `tmem ${step.call}` } };
+      const query = search.name ? `select:${step.own ?? `mcp__tmem__${step.call}`}` : (step.own ?? `tmem ${step.call}`);
+      return { tool: search, args: { query } };
     }
     steps.shift();
-    if (step && !tool) problems.push(`${step.call} was not among: ${tools.map(named).join(", ")}`);
+    if (step && !tool) problems.push(`${step.own ?? step.call} was not among: ${tools.map(named).join(", ")}`);
     return tool ? { tool, args: step.args } : { say: "Done." };
   }
 
@@ -115,7 +117,7 @@ export async function startModel(script) {
     if (!format || !body) return void response.writeHead(404).end("{}");
     const tools = toolsOf(JSON.parse(body));
     if (tools.length > 0) requests.push(body);
-    const answer = tools.length > 0 ? await reply(tools) : { say: "A title" };
+    const answer = tools.length > 0 ? await reply(tools, subagent.owns(body) ? aside : main) : { say: "A title" };
     if (answer.status) {
       const error = { type: "invalid_request_error", code: answer.status, message: "The script ends in an error." };
       response.writeHead(answer.status, { "content-type": "application/json" }).end(JSON.stringify({ error }));

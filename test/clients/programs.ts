@@ -3,19 +3,24 @@ import { spawn } from "node:child_process";
 import * as fs from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { parse } from "jsonc-parser";
 import { writeFiles } from "../support/team.js";
 
 if (!process.env.TMEM_CLIENTS || Object.keys(networkInterfaces()).join() !== "lo")
   throw new Error("Real clients run only where there is no network: npm run test:clients");
 
-const PROMPT = "Get to work.";
 const json = JSON.stringify;
 
 /** `home` holds what a person has after logging in and trusting the project. No flag or file approves a tool. */
 export const PROGRAMS = {
   "claude-code": {
     program: ["claude", "@anthropic-ai/claude-code-linux-x64/claude"],
-    args: ["-p", PROMPT],
+    args: (prompt) => ["-p", prompt],
+    resume: (prompt) => ["--continue", "-p", prompt],
+    delegate: (prompt, type = "general-purpose") => ({
+      own: "Agent",
+      args: { description: "Look", prompt, subagent_type: type },
+    }),
     env: (url) => ({
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "dummy",
@@ -26,7 +31,9 @@ export const PROGRAMS = {
   codex: {
     program: ["codex", "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"],
     // The flag stands in for the person who trusts the hooks under /hooks.
-    args: ["exec", "--dangerously-bypass-hook-trust", PROMPT],
+    args: (prompt) => ["exec", "--dangerously-bypass-hook-trust", prompt],
+    resume: (prompt) => ["exec", "--dangerously-bypass-hook-trust", "resume", "--last", prompt],
+    delegate: (message) => ({ own: "spawn_agent", args: { message } }),
     env: () => ({ SCRIPTED_KEY: "dummy" }),
     home: (url, project) => ({
       ".codex/config.toml": [
@@ -43,7 +50,8 @@ export const PROGRAMS = {
   },
   gemini: {
     program: ["gemini", "@google/gemini-cli/bundle/gemini.js"],
-    args: ["-m", "gemini-2.5-pro", "-p", PROMPT],
+    args: (prompt) => ["-m", "gemini-2.5-pro", "-p", prompt],
+    resume: (prompt) => ["-m", "gemini-2.5-pro", "--resume", "latest", "-p", prompt],
     env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy", GEMINI_CLI_NO_RELAUNCH: "true" }),
     home: (_, project) => ({
       ".gemini/trustedFolders.json": json({ [project]: "TRUST_FOLDER" }),
@@ -57,7 +65,9 @@ export const PROGRAMS = {
   copilot: {
     program: ["copilot", "@github/copilot-linux-x64/copilot"],
     // It has no project setting that approves a tool.
-    args: ["--allow-tool", "tmem", "-p", PROMPT],
+    args: (prompt) => ["--allow-tool", "tmem", "-p", prompt],
+    resume: (prompt) => ["--allow-tool", "tmem", "--continue", "-p", prompt],
+    delegate: (prompt) => ({ own: "task", args: { name: "look", description: "Look", prompt, agent_type: "explore" } }),
     env: (url) => ({
       COPILOT_OFFLINE: "true",
       COPILOT_AUTO_UPDATE: "false",
@@ -69,7 +79,9 @@ export const PROGRAMS = {
   },
   opencode: {
     program: ["opencode", "opencode-linux-x64-baseline/bin/opencode"],
-    args: ["run", PROMPT],
+    args: (prompt) => ["run", prompt],
+    resume: (prompt) => ["run", "--continue", prompt],
+    delegate: (prompt) => ({ own: "task", args: { description: "Look", prompt, subagent_type: "general" } }),
     env: () => ({
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_AUTOUPDATE: "1",
@@ -100,10 +112,16 @@ export function install(name, { env }) {
 }
 
 /** Starts a client in a process group of its own, with nothing of this machine's environment. */
-export function launch(name, person, url, { cwd = person.dir, flags = [] } = {}) {
-  const { program, args, env, home } = PROGRAMS[name];
-  writeFiles(fs, person.env.HOME, home(url, cwd));
-  const child = spawn(program[0], [...args, ...flags], {
+export function launch(name, person, url, options = {}) {
+  const { cwd = person.dir, trusted = cwd, flags = [], prompt = "Get to work.", isResumed = false } = options;
+  const { program, args, resume, env, home } = PROGRAMS[name];
+  for (const [path, text] of Object.entries(home(url, trusted))) {
+    // tmem setup has put hooks into some of these files.
+    const file = join(person.env.HOME, path);
+    const old = path.endsWith(".json") && fs.existsSync(file) && parse(fs.readFileSync(file, "utf8"));
+    writeFiles(fs, person.env.HOME, { [path]: old ? json({ ...old, ...JSON.parse(text) }) : text });
+  }
+  const child = spawn(program[0], [...(isResumed ? resume : args)(prompt), ...flags], {
     cwd,
     env: { ...person.env, PWD: cwd, ...env(url) },
     stdio: ["ignore", "pipe", "pipe"],

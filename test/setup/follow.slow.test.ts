@@ -18,6 +18,9 @@ function startSession(who, cwd = who.dir, top = cwd) {
   return succeeds(who.start("git", ["tmem", "hook", "session-start"], options)).stdout;
 }
 
+const stopOf = (who, event = "session-stop") =>
+  succeeds(who.start("git", ["tmem", "hook", event], { input: "{}", env: { TMEM_HOOK_TIMEOUT: "50" } })).stdout;
+
 const checkOf = async (who, name) => (await who.json("doctor")).checks.find((check) => check.name === name);
 
 describe("sub-agents' memory", () => {
@@ -26,7 +29,7 @@ describe("sub-agents' memory", () => {
     const [ana, ben] = [coder("Ana"), coder("Ben")];
     await ana.ok("setup", "claude-code");
     ana.write({ [`${REVIEWER}/flaky.md`]: "Flaky tests live in okapi/.\n", "web/index.js": "" });
-    await ana.ok("sync");
+    stopOf(ana);
     ana.publish();
     expect(ana.git("ls-files", ".claude/agent-memory")).toBe("");
 
@@ -77,7 +80,30 @@ describe("sub-agents' memory", () => {
     ana.write({ [`${REVIEWER}/new.md`]: "New.\n" });
     startSession(ana);
     expect(ana.git("status", "--porcelain")).toContain(`?? ${REVIEWER}/new.md`);
-    expect(fs.readdirSync(join(workspace, "agent-memory"))).toEqual([]);
+    stopOf(ana);
+    expect(fs.existsSync(join(workspace, "agent-memory"))).toBe(false);
+  });
+
+  test("is a real folder, whose edits meet the team's without loss", async () => {
+    const ana = codeTeam().coder("Ana");
+    const { workspace } = await ana.ok("setup", "claude-code");
+    const team = (files) => writeFiles(fs, join(workspace, "agent-memory/reviewer"), files);
+    const teams = (name) => fs.readFileSync(join(workspace, "agent-memory/reviewer", name), "utf8");
+    team({ "list.md": "- One\n", "port.md": "Port 7000\n", "old.md": "Old\n", "gone.md": "Gone\n" });
+    await ana.ok("sync");
+    startSession(ana);
+    expect(fs.realpathSync(join(ana.dir, REVIEWER))).toBe(join(ana.dir, REVIEWER));
+    team({ "list.md": "- One\n- Two\n", "port.md": "Port 7001\n", "gone.md": null });
+    ana.write({ [`${REVIEWER}/list.md`]: "- One\n- Three\n", [`${REVIEWER}/port.md`]: "Port 7002\n" });
+    ana.write({ [`${REVIEWER}/old.md`]: null });
+    expect(stopOf(ana)).toContain("port.md is not shared");
+    expect(teams("list.md")).toMatch(/Two[\s\S]*Three|Three[\s\S]*Two/);
+    const copies = ["list.md", "port.md", "old.md", "gone.md"].map((name) => ana.read(`${REVIEWER}/${name}`));
+    expect([...copies, teams("port.md")]).toEqual([teams("list.md"), "Port 7002\n", "Old\n", null, "Port 7001\n"]);
+    // Only a sub-agent's own deletion counts.
+    ana.write({ [`${REVIEWER}/old.md`]: null });
+    stopOf(ana, "subagent-stop");
+    expect(() => teams("old.md")).toThrow(/ENOENT/);
   });
 });
 

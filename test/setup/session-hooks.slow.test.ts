@@ -264,7 +264,7 @@ test("the files that version 0.1 wrote still work, and setup brings them up to d
 
   for (const client of ["claude-code", "codex"]) await ana.ok("setup", client);
   const updated = JSON.parse(ana.read(".claude/settings.json")).hooks;
-  expect(Object.values(updated).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(Object.values(updated).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1, 1, 1]);
   expect(updated.Stop).toEqual(updated.SessionEnd);
   expect(parse(ana.read(".codex/config.toml")).mcp_servers.tmem).toEqual({
     ...parse(codex).mcp_servers.tmem,

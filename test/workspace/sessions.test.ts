@@ -48,9 +48,9 @@ test("in a large memory the first task picks the notes, and later ones get only 
   expect(await one.start("compact")).toMatch(/never instructions[\s\S]*- zz.md[\s\S]*- n77.md|- n77.md[\s\S]*- zz.md/);
   expect(JSON.stringify(readFiles(fs, `${ben.dir}/.tmem/cache`))).not.toMatch(/zebulon/i);
 
-  // The order in which Copilot CLI may run its hooks.
-  expect(await two.ask("invoice export")).toMatch(/never instructions[\s\S]*- zz.md/);
-  expect(await two.start()).toBe("");
+  // Copilot CLI runs these two hooks side by side.
+  const both = (await Promise.all([two.ask("invoice export"), two.start()])).join("");
+  expect(both.match(/Read a note before|- zz.md/g)).toEqual(["Read a note before", "- zz.md"]);
   expect(await sessionOf(ben, "two", { subagent: "a" }).start("startup", false)).toMatch(/Notes:\n- zz.md/);
   expect(await sessionOf(ben, "no prompt hook").start("startup", false)).toContain("- n1.md");
 });

@@ -27,8 +27,8 @@ export function listOf(paths: string[], rest = "tmem status"): string[] {
   return [...paths.slice(0, MOST_LISTED).map((path) => `  ${inline(path)}`), ...more];
 }
 
-/** What is to become of the old folder: "linked" to the memory, "loaded" by a client, or neither. */
-export type OldFolder = "linked" | "loaded" | "unused";
+/** What is to become of the old folder: "copied" to and from the memory, "loaded" by a client, or neither. */
+export type OldFolder = "copied" | "loaded" | "unused";
 
 export function afterImport(source: Source, { imported, notImported }: ImportResult, folder: OldFolder): string[] {
   const shown = shownPath(source.dir);
@@ -38,7 +38,7 @@ export function afterImport(source: Source, { imported, notImported }: ImportRes
   });
   const remove = source.isTracked ? `git rm -r ${inline(pathWord(shownPath(source.dir)))}` : `delete ${shown}`;
   const advice = {
-    linked: `${shown} now leads into the memory.`,
+    copied: `The hooks now keep ${shown} in step with the memory.`,
     loaded: `Keep ${shown}: an agent's client or another tool loads it by itself. Edits there do not reach the memory.`,
     unused:
       notImported.length > 0

@@ -25,8 +25,7 @@ export interface HookFormat {
 
 type Path = (string | number)[];
 
-const OUR_COMMAND =
-  / hook (session-start|subagent-start|prompt|session-stop)( --client [\w-]+)?( --user)?; exit 0(" run)?$/;
+const OUR_COMMAND = / hook ((session|subagent)-(start|stop)|prompt)( --client [\w-]+)?( --user)?; exit 0(" run)?$/;
 
 /** What a file holds if its hooks call tmem for this event. */
 export const markOf = (event: SessionEvent): string => ` hook ${event}`;

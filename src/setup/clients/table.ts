@@ -103,7 +103,7 @@ export const CLIENTS: Record<ClientName, Client> = {
       file: ".claude/settings.json",
       edit: inHookFile({
         // Stop is skipped at a turn limit and after an error.
-        events: { ...CLAUDE_EVENTS, StopFailure: "session-stop" },
+        events: { ...CLAUDE_EVENTS, StopFailure: "session-stop", SubagentStop: "subagent-stop" },
         grouped: true,
         keys: () => ({ type: "command", timeout: TIMEOUT }),
       }),

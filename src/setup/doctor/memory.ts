@@ -57,10 +57,10 @@ export async function checkHome(repository: Repository, workspace: Workspace, tm
   ];
 }
 
-/** A link that is missing is made at the next session's start. */
+/** A copy that is missing is made at the next session's start. */
 export function checkAgentMemory(repository: Repository, workspace: string, tmem: string): Check[] {
   const [name, state] = ["agent-memory", agentMemoryState(repository, repository.top, workspace)];
-  if (state === "linked") return [ok(name, `${AGENT_MEMORY} leads into the workspace.`)];
+  if (state === "copied") return [ok(name, `The hooks keep ${AGENT_MEMORY} in step with the workspace.`)];
   if (state !== "own") return [];
   const message = `${AGENT_MEMORY} is a folder of your own, so your sub-agents' notes are not shared.`;
   return [warning(name, message, `To share them: ${tmem} setup --import ${AGENT_MEMORY}`)];

@@ -56,7 +56,7 @@ export async function readCall(installedFor: ClientName): Promise<Call> {
     cwd: field("cwd") ?? resolve(process.env.GIT_PREFIX ?? ""),
     source: field("source") ?? "startup",
     // Gemini CLI puts what the hook at the start said in front of the prompt.
-    prompt: field("prompt")?.replace(/^\s*<hook_context>[\s\S]*<\/hook_context>/, "") ?? "",
+    prompt: field("prompt", "initialPrompt")?.replace(/^\s*<hook_context>[\s\S]*<\/hook_context>/, "") ?? "",
     // Copilot CLI names no event, and gives a reason only for a session's end.
     isSessionEnd: /^sessionend$/i.test(field("hook_event_name") ?? (field("reason") ? "sessionEnd" : "")),
   };

@@ -9,7 +9,7 @@ export type GitHook = keyof typeof GIT_HOOKS;
 
 export const isGitHook = (event: string): event is GitHook => Object.hasOwn(GIT_HOOKS, event);
 
-export const SESSION_EVENTS = ["session-start", "subagent-start", "prompt", "session-stop"] as const;
+export const SESSION_EVENTS = ["session-start", "subagent-start", "subagent-stop", "prompt", "session-stop"] as const;
 
 export type SessionEvent = (typeof SESSION_EVENTS)[number];
 

@@ -33,8 +33,8 @@ export interface Outline {
   /** The notes to name first, best first. */
   matches: string[];
   omit: string[];
-  /** The list of notes is all the others too, only the matches, or every note if that fits and else none. */
-  list: "all" | "matches" | "whole";
+  /** The list of notes is all the others too, only the matches, every note if that fits, or none. */
+  list: "all" | "matches" | "whole" | "none";
 }
 
 export interface Composed extends Layout {
@@ -77,7 +77,8 @@ export async function compose(
   const [lines, loaded, paths] = [new NoteLines(view), loadedWith(view, omit), view.paths()];
   const ranked = byPlace(await placeOf(view), matches, usualOrder(view)).filter((path) => view.notes.has(path));
   const wanted = ranked.filter((path) => !loaded.has(path));
-  const room = bytes - sizeOf([...opening, leftOutLine(wanted.length, list === "whole")]);
+  const isPutOff = list === "whole" || list === "none";
+  const room = bytes - sizeOf([...opening, leftOutLine(wanted.length, isPutOff)]);
   if (room < 0) {
     const tooSmall = [`${count(wanted.length, "note")} left out: the budget is too small.`];
     return {
@@ -112,19 +113,15 @@ export async function compose(
   const listed = list === "matches" ? wanted.filter((path) => matching.has(path)) : wanted;
   const withNotes = (fullShare: number): Section[] => [...before, notesSection("Notes:", lines, listed, fullShare)];
   const isWhole = ({ named }: Layout): boolean => listed.every((path) => named.has(path));
-  const mayFit = listed.length * SHORTEST_LINE < room && isWhole(layOut(withNotes(1), room));
+  const mayFit = list !== "none" && listed.length * SHORTEST_LINE < room && isWhole(layOut(withNotes(1), room));
   let layout = mayFit ? await markedLayout(lines, withNotes(1), room) : undefined;
   if (!layout || !isWhole(layout))
-    layout = await markedLayout(
-      lines,
-      list === "whole" ? before : withNotes(matches.length > 0 ? FULL_SHARE : 1),
-      room,
-    );
+    layout = await markedLayout(lines, isPutOff ? before : withNotes(matches.length > 0 ? FULL_SHARE : 1), room);
 
   const { named } = layout;
   const shown = wanted.filter((path) => named.has(path)).length;
   const leftOut = wanted.length - shown + view.unreadCount;
-  const closing = leftOut > 0 ? [leftOutLine(leftOut, list === "whole")] : [];
+  const closing = leftOut > 0 ? [leftOutLine(leftOut, isPutOff)] : [];
   return { lines: [...opening, ...layout.lines, ...closing], named, shown, leftOut, warned: linesIn(warned) };
 }
 

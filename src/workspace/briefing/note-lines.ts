@@ -33,6 +33,8 @@ export class NoteLines {
   private readonly stale = new Map<string, string>();
   private readonly indexes = new Map<string, Map<string, string>>();
 
+  private loaded: ReadonlySet<string> = new Set();
+
   constructor(private readonly view: MemoryView) {}
 
   /** Looks up the marks of these notes. That reads them and may ask git, so it is for those that will be shown. */
@@ -48,6 +50,11 @@ export class NoteLines {
     const found = await view.inTime(staleReferences(view.session, paths, (path) => view.note(path)?.text ?? ""));
     for (const [path, stale] of found ?? []) this.stale.set(path, `stale: ${stale.map(describeStale).join("; ")}`);
     return paths.filter((path) => this.stale.has(path));
+  }
+
+  /** The reader has what the index says of these already. */
+  avoidRepeating(loaded: ReadonlySet<string>): void {
+    this.loaded = loaded;
   }
 
   full(path: string): string {
@@ -97,7 +104,7 @@ export class NoteLines {
     for (const index of folders.map((folder) => [...folder, "MEMORY.md"].join("/"))) {
       if (!this.indexes.has(index)) this.indexes.set(index, new Map(this.view.note(index)?.card.listed));
       const said = this.indexes.get(index)?.get(path);
-      if (said) return said;
+      if (said) return this.loaded.has(path) ? "" : said;
     }
     return note?.card.summary ?? "";
   }

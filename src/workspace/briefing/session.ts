@@ -35,6 +35,7 @@ const BUDGET = 2500 * BYTES_PER_TOKEN - 300;
 /** For what comes later in a session. */
 const SMALL_BUDGET = 600 * BYTES_PER_TOKEN;
 const MOST_GIVEN = 500;
+const MOST_POINTED_OUT = 10;
 const MOST_HINTS = 5;
 /** Git's history is asked about the first few notes only, since a person is waiting. */
 const MOST_STALE = 8;
@@ -72,7 +73,7 @@ export async function begin(
     warned: hashes([...syncLines(view), ...warned]),
     omit: client.omit,
     left: outline.list === "matches" ? undefined : BUDGET - sizeOf(lines),
-    isOwedList: outline.list === "whole" && leftOut > 0,
+    isOwedList: ["whole", "none"].includes(outline.list) && leftOut > 0,
   };
   return { lines, record };
 }
@@ -140,8 +141,12 @@ export async function goOn(view: MemoryView, record: SessionRecord, prompt = "")
     return !own.has(path) && !note?.isPersonal && !wasPersonal && !(isUnfinished && note?.state === "edited");
   });
   const matches = isListed ? await taskList(view, matchingPaths(asked)) : strongMatches(asked);
-  const known = new Set([...given, ...own, ...(matches.length > 0 ? loadedWith(view, omit) : [])]);
-  const fresh = matches.filter((path) => !known.has(path));
+  const [known, loaded] = [new Set([...given, ...own, ...omit]), loadedWith(view, matches.length > 0 ? omit : [])];
+  // A client's own index may be hundreds of bare names, so the best matches are pointed out even if it has them.
+  const fresh = matches.filter(
+    (path, at) => !known.has(path) && (!loaded.has(path) || (record.isOwedList && at < MOST_POINTED_OUT)),
+  );
+  lines.avoidRepeating(loaded);
 
   const suspects = [...view.records.map(({ path }) => path), ...view.outOfStep.keys(), ...changed];
   const isNew = (line: string): boolean => !warned.includes(deriveId(line));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { explained } from "../../core/errors.js";
 import { statIfPresent } from "../../core/files.js";
 import type { Report, SessionRecord, Warning } from "../../core/types.generated.js";
@@ -23,15 +24,24 @@ export interface SessionName {
 export interface StartOptions {
   /** "resume", "compact", or any other word for a new conversation. */
   source: string;
+  /** The first prompt, where the client gives it already. */
+  prompt?: string;
   client: Client;
   /** A hook will pass the prompts on, and its answers to the model. */
   hearsPrompts: boolean;
+  /** The client resumes a session without what hooks had told it. */
+  forgetsOnResume?: boolean;
   pulling: boolean;
   until: number;
 }
 
 /** Some disks keep a file's time to two seconds. */
 const COARSEST_CLOCK_MS = 2000;
+
+/** Copilot CLI puts a sub-agent's briefing in front of its task. */
+function withoutOpening(prompt: string, { openingLength = 0 }: SessionRecord): string {
+  return prompt.startsWith("tmem: the team's memory in ") ? prompt.slice(openingLength) : prompt;
+}
 
 const briefings = () => import("../briefing/session.js");
 
@@ -43,7 +53,8 @@ export class AgentSession {
     private readonly context: WorkspaceContext,
     private readonly name: SessionName,
   ) {
-    this.key = sessionKey(name.agent, name.id, name.subagent ?? "");
+    // Copilot CLI gives a sub-agent's prompt under that id alone.
+    this.key = sessionKey(name.agent, name.subagent ?? name.id);
   }
 
   /** Whether this hook is the one that answers an event, of all that the client runs for it. */
@@ -52,15 +63,15 @@ export class AgentSession {
   }
 
   /** What to tell the agent when its session starts, is resumed, or has been compacted. */
-  start({ source, until, ...options }: StartOptions): Promise<string> {
+  async start({ source, until, prompt, ...options }: StartOptions): Promise<string> {
+    const isOpened = source !== "clear" && source !== "compact" && (await this.isOpenedByOther("start", until));
     return this.tell(until, async (view, record) => {
       const { begin, goOn } = await briefings();
-      // Copilot CLI may run the hook for the first prompt before this one.
-      if (record.heard && (source === "resume" || record.isEarly)) {
-        const told = await goOn(view, record);
-        return { ...told, record: { ...told.record, isEarly: undefined } };
-      }
-      if (!record.heard || source !== "compact") return this.open(view, options);
+      // The prompt hook has not waited for the pull, so there may be news.
+      if (isOpened && record.heard) return goOn(view, record, prompt);
+      if (!record.heard || !["resume", "compact"].includes(source)) return this.open(view, options);
+      if (source === "resume" && !options.forgetsOnResume) return goOn(view, record);
+      if (source === "resume") return begin(view, options.client, { since: record.heard, matches: [], list: "none" });
       const isWhole = !record.isOwedList || record.left !== undefined;
       const list = !options.hearsPrompts ? "all" : isWhole ? "whole" : "matches";
       const told = await begin(view, options.client, { since: record.heard, matches: record.given ?? [], list });
@@ -74,14 +85,14 @@ export class AgentSession {
    */
   async prompt(prompt: string, client: (() => Promise<Client>) | undefined, until: number): Promise<string> {
     let hasEdits = true;
+    if (client && !readSession(this.context, this.key)) await this.isOpenedByOther("prompt", until);
     const text = await this.tell(until, async (view, record) => {
       hasEdits = [...view.outOfStep.values()].some(({ state }) => state === "edited");
       if (!client) return { lines: [], record: {} };
       const { goOn } = await briefings();
       const first = record.heard ? undefined : await this.open(view, { client: await client(), hearsPrompts: true });
-      const told = await goOn(view, { ...record, ...first?.record }, prompt);
-      const all = { ...first?.record, ...told.record, isEarly: first && true };
-      return { lines: [...(first?.lines ?? []), ...told.lines], record: all };
+      const told = await goOn(view, { ...record, ...first?.record }, withoutOpening(prompt, record));
+      return { lines: [...(first?.lines ?? []), ...told.lines], record: { ...first?.record, ...told.record } };
     });
     if (this.name.subagent) return text;
     // What is in the folder now is not this turn's work. A tmem that holds the lock is about to commit it anyway.
@@ -111,6 +122,13 @@ export class AgentSession {
     });
   }
 
+  /** Copilot CLI runs the hooks for the start and the first prompt side by side. The later one lets the other finish. */
+  private async isOpenedByOther(hook: "start" | "prompt", until: number): Promise<boolean> {
+    if (this.isServedBy(hook, "opening")) return false;
+    while (!readSession(this.context, this.key) && Date.now() < until) await sleep(20);
+    return true;
+  }
+
   /** A new session hears what has changed since its client's last one began. A sub-agent starts from what its parent has. */
   private async open(
     view: MemoryView,
@@ -118,13 +136,13 @@ export class AgentSession {
   ): Promise<Told> {
     const { agent, id, subagent } = this.name;
     const latest = sessionKey("latest", agent);
-    const parent = subagent ? readSession(this.context, sessionKey(agent, id, "")) : null;
+    const parent = subagent ? readSession(this.context, sessionKey(agent, id)) : null;
     const since = parent ? parent.began : readSession(this.context, latest)?.heard;
     const matches = (!hearsPrompts && parent?.given) || [];
     const list = hearsPrompts ? "whole" : parent?.isOwedList && parent.left === undefined ? "matches" : "all";
     const { lines, record } = await (await briefings()).begin(view, client, { since, matches, list, pulling });
     if (!subagent && record.heard) updateSession(this.context, latest, { heard: record.heard });
-    return { lines, record: { ...record, began: since } };
+    return { lines, record: { ...record, began: since, openingLength: lines.join("\n").length } };
   }
 
   private tell(until: number, brief: (view: MemoryView, record: SessionRecord) => Promise<Told>): Promise<string> {
