@@ -34,6 +34,9 @@ function versionsIn(dir: string): Map<string, string> {
   return new Map(files.map((path) => [path, versionOf(fs.readFileSync(join(dir, path)))]));
 }
 
+/** What is behind one of these is someone's own, and is neither read nor written. */
+const linksIn = (dir: string): string[] => filesIn(dir).filter((path) => !statIfPresent(fs, join(dir, path))?.isFile());
+
 const recordOf = (folder: string) => readCache(fs, join(folder, RECORD), valid.AgentMemoryCopy);
 
 /** Of the sub-agents' folder in `dir`, which is in this repository. */
@@ -46,6 +49,7 @@ export function agentMemoryState({ top }: Repository, dir: string, workspace: st
   if (isNotThisProjects || overlaps || statIfPresent(fs, folder)?.isDirectory() === false) return "elsewhere";
   if (ask(dir, "ls-files", "--", `:(top)${AGENT_MEMORY}`, AGENT_MEMORY) !== "") return "elsewhere";
   if (recordOf(folder)) return "copied";
+  if (linksIn(folder).length > 0) return "own";
   const theirs = versionsIn(join(workspace, AGENT_NOTES));
   return [...versionsIn(folder)].some(([path, version]) => theirs.get(path) !== version) ? "own" : "missing";
 }
@@ -67,11 +71,13 @@ function exchange(folder: string, workspace: string, takesDeletions: boolean): [
   const [mine, theirs, bases] = [versionsIn(folder), versionsIn(notes), new Map(Object.entries(record?.files ?? {}))];
   const [clashes, files] = [[] as [string, string?][], new Map<string, string | undefined>()];
   let owner = workspace;
+  const links = [...linksIn(folder), ...linksIn(notes)];
   for (const path of [...new Set([...mine.keys(), ...theirs.keys()])].sort()) {
+    if (links.some((link) => pathBelow(link, path) !== null)) continue;
     const [own, their, base] = [mine.get(path), theirs.get(path), bases.get(path)];
     files.set(path, own === their ? own : base);
     if (own === their) continue;
-    if (own && their && own !== base && their !== base) clashes.push([path, base]);
+    if (own && own !== base && their !== base) clashes.push([path, base]);
     // A host and a container may share this copy, and each workspace has personal notes that the other lacks.
     else if (record && record.workspace !== workspace && !their && own === base) owner = record.workspace;
     else if (own ? own !== base : takesDeletions && their === base) files.set(path, carry(folder, notes, path));
@@ -117,7 +123,7 @@ export async function copyAgentMemory(
       exchange(folder, home, false);
     } catch {
       lines.push(
-        `${file} is not shared, as ${join(home, entry)} has changed too. Work it into that one, then delete it.`,
+        `${file} is not shared, as ${join(home, entry)} has changed or gone meanwhile. Work it into that one, then delete it.`,
       );
     }
   }

@@ -72,9 +72,12 @@ test.for(starts)("%s is briefed once in a %s, and shares", async ([client, place
   const { ana, origin } = await withNotes(client, context);
   PLACES[place](ana, origin);
   const cwd = join(ana.dir, "packages/web");
+  writeFiles(fs, ana.workspace, { "MEMORY.md": "- [Parts](api/n1.md) - one of many\n" });
   const write = () => writeFiles(fs, ana.workspace, { "last.md": "The cache is cleared on Fridays.\n" });
   const [first] = await ana.run([write], { cwd, trusted: place === "submodule" ? cwd : ana.dir });
   expect([times(first, RULE), times(first, WANTED)]).toEqual([1, 1]);
+  // Claude Code loads its folder's index by itself. In a submodule that folder is a link.
+  if (client === "claude-code") expect(first).toContain("[Parts](api/n1.md)");
   const message = () => ana.git("--git-dir", origin, "log", "--format=%B", "tmem/main", "--", "last.md");
   await vi.waitFor(() => expect(message()).toContain(`Agent: ${client}\n`), 60_000);
 });

@@ -104,6 +104,11 @@ describe("sub-agents' memory", () => {
     ana.write({ [`${REVIEWER}/old.md`]: null });
     stopOf(ana, "subagent-stop");
     expect(() => teams("old.md")).toThrow(/ENOENT/);
+
+    ana.write({ "../dotfiles/list.md": "Mine\n", [REVIEWER]: null });
+    fs.symlinkSync(join(ana.dir, "../dotfiles"), join(ana.dir, REVIEWER));
+    stopOf(ana, "subagent-stop");
+    expect([ana.read("../dotfiles/list.md"), teams("port.md")]).toEqual(["Mine\n", "Port 7001\n"]);
   });
 });
 
