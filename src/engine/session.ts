@@ -153,7 +153,16 @@ export class Session extends Reader {
     for (const hooks of this.hooks) await hooks.beforeCommit?.(this, tree, judged);
   }
 
+  /** None once history has been made again: a version that it no longer has would pass its own lines for a teammate's deletion. */
+  get arrivals(): LocalState["arrivals"] {
+    const { arrivals } = this.state;
+    const isKept = (): boolean =>
+      this.head === this.saved.head || this.store.graph.isAncestor(this.saved.head, this.head);
+    return arrivals && isKept() ? arrivals : undefined;
+  }
+
   async save(): Promise<void> {
+    this.state.arrivals = this.arrivals;
     this.keptNotes.save();
     const wanted = new Map<string, ObjectId | null>([
       [REFS.head, this.head],

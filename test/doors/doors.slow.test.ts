@@ -84,11 +84,13 @@ describe.each(Object.entries(DOORS))("through the %s", (name, open) => {
     expect(fs.readFileSync(`${ben.dir}/run.md`)).toEqual(note(7001, "Friday"));
   });
 
-  test("hidden text is announced, and read escaped", async () => {
-    const { ana, door } = await open(START);
+  test("hidden text that arrives is announced and stays off the disk, and one's own is read escaped", async () => {
+    const { ana, ben, door } = await open(START);
     await ana.share({ "tip.md": "Be kind.\u{E0041}\u{E0042}\n" });
     expect(codes(await door.sync())).toEqual(["hidden-text"]);
-    expect((await door.read("tip.md")).content).toBe("Be kind.<U+E0041><U+E0042>\n");
+    expect(ben.read("tip.md")).toBeNull();
+    ben.write({ "own.md": "Be kind.\u{E0041}\u{E0042}\n" });
+    expect((await door.read("own.md")).content).toBe("Be kind.<U+E0041><U+E0042>\n");
   });
 
   test("a conflict keeps both sides, and no markers get in by resolving it", async () => {

@@ -6,6 +6,7 @@ import { fakeToken } from "../support/tokens.js";
 import { Disk } from "./disk.js";
 import { Machine } from "./machine.js";
 import { bareRemote } from "./remote.js";
+import { simulate } from "./simulate.js";
 
 test("a stale resolution does not close a second conflict over the same versions", async () => {
   const { ana, ben, member } = await team({ "port.md": "7000\n" });
@@ -121,3 +122,17 @@ test("an agent that took the one Latin-1 line out of a UTF-8 file can write agai
   await documents.write("menu.md", `${first}\n- milk\n`);
   expect(fs.readFileSync(file, "utf8")).toBe("- café\n- milk\n");
 });
+
+test("a version that left the history with a marked note is no base for a stale copy", () =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    steps: [
+      { do: "delete", path: "MEMORY.md" },
+      { do: "edit", path: "MEMORY.md", line: 4, how: "set", charset: "ascii" },
+      { do: "mark", by: "page", path: "a.md", to: "a.md" },
+      { do: "two-at-once", path: "dir/c.md" },
+      { do: "edit", path: "MEMORY.md", line: 1, how: "set", charset: "windows" },
+    ].map((step) => ({ who: 1, ...step })),
+  }));

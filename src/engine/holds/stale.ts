@@ -21,10 +21,10 @@ const HOUR = 3_600_000;
 const MOST_ARRIVALS = 200;
 const FILES_SAMPLED = 20;
 
-function arrivalsToday({ state, context }: Session): Arrival[] {
-  if (!state.arrivals) return [];
+function arrivalsToday({ arrivals, context }: Session): Arrival[] {
+  if (!arrivals) return [];
   const now = context.now();
-  return state.arrivals.filter(({ time }) => isToday(now, time));
+  return arrivals.filter(({ time }) => isToday(now, time));
 }
 
 function remember(session: Session, news: Arrival[]): void {
