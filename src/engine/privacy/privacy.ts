@@ -68,6 +68,8 @@ export class Privacy {
     if (reason) return { reason };
     if (isSharedInPart(path) || keptNotes.sharing.has(path)) return null;
     const known = keptNotes.get(path);
+    // An editor may empty a file for a moment, and its name alone can tell what it held.
+    if (known && !last && text.trim() === "") return { reason: known.reason, from: known.from };
     if (known?.reason === "copied" && known.from && keptNotes.sharing.size === 0) {
       const isSourceThere = isSharedInPart(known.from) || (keptNotes.isAtHome(known.from) && folder.has(known.from));
       if (isSourceThere && known.version === hashObject("blob", raw)) return { reason: "copied", from: known.from };

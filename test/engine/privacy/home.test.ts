@@ -107,6 +107,12 @@ test("what repeats or lists a personal note is not shared in bulk with the notes
   expect(await pushed()).toContain("PRIVATE");
 });
 
+test("a new note that waits does not give its name away by being empty for a moment", async () => {
+  const { ben, pushed } = await home({ "me.md": typed("user"), "PRIVATE.md": SECRET });
+  ben.write({ "PRIVATE.md": "" });
+  expect(await pushed()).not.toContain("PRIVATE");
+});
+
 test("a moved note stays home whatever it comes to hold, and a deleted one frees its name", async () => {
   const { ben, plain, pushed } = await home({ "me.md": typed("user") });
   await ben.share({ "me.md": null, "new.md": `${SECRET}\n${"Many more words of another kind. ".repeat(5)}\n` });
