@@ -131,10 +131,9 @@ test("log sums up a large commit, status counts contradictions, and a shared res
   expect([stdout.match(/note-/g).length, stdout]).toEqual([10, expect.stringContaining("21 more (in all: 31 added)")]);
 
   await ana.share({ "port.md": "7001\n", "a.md": "The staging database listens on port 5432.\n" });
-  await ben.share({ "port.md": "7002\n" });
+  await ben.share({ "port.md": "7002\n", "b.md": "The staging database listens on port 6543.\n" });
   await ben.ok("resolve", "port.md", "--theirs");
   expect((await ben.run("sync")).stdout).toMatch(/^Shared/);
-  await ben.share({ "b.md": "The staging database listens on port 6543.\n" });
   expect((await ben.run("status")).stdout).toContain("1 open contradiction: tmem conflicts");
   expect((await ben.run("diff", "--since", "1 day", "b.md")).stdout).toContain("added: b.md (Ben)");
 });
