@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ifPossible } from "../core/errors.js";
+import { badUsage, ifPossible } from "../core/errors.js";
 import type { Report, Warning } from "../core/types.generated.js";
 import { jsonLine } from "../core/words.js";
 import type { WorkspaceOptions } from "../index.js";
@@ -57,8 +57,16 @@ export class Cli {
 
   async workspace(options: WorkspaceOptions = {}): Promise<Workspace> {
     const all = { ...this.options, ...options };
-    const dir = this.namedDir ?? (await clonesWorkspace(process.cwd()));
-    return dir ? Workspace.open(dir, all) : Workspace.find(process.cwd(), all);
+    const name = this.args.C?.match(/^(@[\w-]+)\/?$/)?.[1];
+    const isOther = name !== undefined && !fs.existsSync(join(name, ".tmem"));
+    const dir = (isOther ? process.env.TMEM_DIR : this.namedDir) || (await clonesWorkspace(process.cwd()));
+    const own = await (dir ? Workspace.open(dir, all) : Workspace.find(process.cwd(), all));
+    const workspace = isOther ? own.otherAt(`${name}/`)?.workspace : own;
+    if (workspace) return workspace;
+    throw badUsage(
+      `This project reads no memory named ${name}.`,
+      `To add one: tmem setup --also ${name?.slice(1)}=<url>`,
+    );
   }
 
   /** An entry as typed: from the current folder, as in git, unless only the workspace's top has it. */

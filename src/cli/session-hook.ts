@@ -42,7 +42,7 @@ const ignore = (): void => {};
 
 /** Warnings that a person should hear although nothing waits for them. */
 const isNews = ({ code }: Report["warnings"][number]): boolean =>
-  ["overruled", "hides-shared"].includes(code) || code.startsWith("proposal-");
+  ["overruled", "hides-shared", "other-memory"].includes(code) || code.startsWith("proposal-");
 
 /** A hook's answer to a prompt does not reach the model in Cursor, and may not in VS Code's Local harness. */
 const DEAF_TO_PROMPTS: ClientName[] = ["cursor", "vscode"];
@@ -182,7 +182,8 @@ export async function runBackground(event: "background" | "last-sync", cli: Cli)
   if (event === "last-sync") {
     await text(process.stdin).catch(ignore);
     const status = await workspace.status().catch(() => null);
-    if (!status || status.ahead > 0 || status.entries.length > 0) workspace.background().leave("sync");
+    const isUnshared = status?.also?.some(({ unshared }) => unshared > 0);
+    if (!status || status.ahead > 0 || status.entries.length > 0 || isUnshared) workspace.background().leave("sync");
   }
   await workspace.background().serve();
   return 0;

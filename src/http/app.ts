@@ -6,6 +6,7 @@ import { schemaOf } from "../core/request.js";
 import { escapeAll } from "../workspace/door-helpers.js";
 import { bearer, type Keys, sameOriginOnly } from "./access.js";
 import { openApiOf } from "./openapi.js";
+import { runWhereItBelongs } from "./other-memory.js";
 import { mountPage } from "./page.js";
 import { problemReply } from "./problems.js";
 import type { Route, Services } from "./route.js";
@@ -35,7 +36,7 @@ function patternOf({ path }: Route): string {
 function mount(app: Hono, route: Route, services: Services): void {
   const [query, body] = [route.query && schemaOf(route.query), route.body && schemaOf(route.body)];
   app.on(route.method, patternOf(route), async (http) => {
-    const reply = await route.run({
+    const reply = await runWhereItBelongs(route, {
       ...services,
       http,
       param: http.req.param("param") ?? "",

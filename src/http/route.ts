@@ -15,7 +15,7 @@ export interface Services {
   inTurn: InTurn;
 }
 
-interface Call<Body, Query> extends Services {
+export interface Call<Body, Query> extends Services {
   body: Body;
   query: Query;
   /** The part of the path in braces. */

@@ -69,6 +69,7 @@ class Field {
 
 /** The notes that one reader may search. A fact is one passage, with no note or title around it. */
 export class Corpus {
+  /** In the project's own memory. */
   factCount = 0;
   private readonly passages = new Field();
   private readonly notes = new Field();
@@ -78,7 +79,7 @@ export class Corpus {
 
   constructor(private readonly parts: Part[]) {
     const { passages, notes, titles } = this;
-    for (const { segment, live } of parts) {
+    for (const { segment, live, prefix } of parts) {
       for (let note = 0; note < live.length; note++) {
         const first = segment.firstRows[note] as number;
         const size = (segment.firstRows[note + 1] as number) - first - 1;
@@ -86,7 +87,7 @@ export class Corpus {
         const title = (segment.rows[first] as number) & LONGEST_ROW;
         passages.count += size;
         passages.length += (segment.lengths[note] as number) - title;
-        this.factCount += segment.isFact[note] as number;
+        if (!prefix) this.factCount += segment.isFact[note] as number;
         if (segment.isFact[note] === 1) continue;
         titles.count = ++notes.count;
         titles.length += title;
@@ -117,13 +118,13 @@ export class Corpus {
     const { tallies } = this.score(query, (weight) => this.passages.curve(weight, 0.3, 0.15));
     const best: PassageMatch[] = [];
     let least = Number.MIN_VALUE;
-    for (const [i, { segment }] of this.parts.entries()) {
+    for (const [i, { segment, prefix = "" }] of this.parts.entries()) {
       const { sums } = (tallies[i] as Scores["tallies"][number]).rows;
       for (let row = 0; row < sums.length; row++) {
         const score = sums[row] as number;
         if (score < least) continue;
         const note = (segment.rows[row] as number) >>> 16;
-        const [path, passage] = [segment.pathAt(note), row - (segment.firstRows[note] as number) - 1];
+        const [path, passage] = [prefix + segment.pathAt(note), row - (segment.firstRows[note] as number) - 1];
         const rank = best.findLastIndex((one) => one.score > score || (one.score === score && one.path <= path)) + 1;
         if (passage < 0 || rank === most || !admits(path)) continue;
         best.splice(rank, 0, { path, passage, score });
@@ -140,7 +141,12 @@ export class Corpus {
     return 1 + (this.known.get(term) as Term).inPassages;
   }
 
-  private matchOf({ segment }: Part, note: number, tally: Scores["tallies"][number], ideal: Scores["ideal"]): Match {
+  private matchOf(
+    { segment, prefix = "" }: Part,
+    note: number,
+    tally: Scores["tallies"][number],
+    ideal: Scores["ideal"],
+  ): Match {
     const { sums } = tally.rows;
     const first = segment.firstRows[note] as number;
     const size = (segment.firstRows[note + 1] as number) - first - 1;
@@ -153,7 +159,7 @@ export class Corpus {
       sums[row] === 0 && title === 0 ? 0 : Math.tanh(1.5 * (weight * scoreAt(segment.rows, sums, row) + ofNote));
     const best = bestRow(segment.rows, sums, first + 1, first + 1 + size);
     return {
-      path: segment.pathAt(note),
+      path: prefix + segment.pathAt(note),
       version: segment.versionAt(note),
       relevance: relevanceAt(best.row),
       passage: best.row - first - 1,

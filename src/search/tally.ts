@@ -6,6 +6,8 @@ import { IS_SUMMARY, LONGEST_ROW, type Segment } from "./segment.js";
 export interface Part {
   segment: Segment;
   live: Uint8Array;
+  /** What the paths of its memory start with in an answer. */
+  prefix?: string;
 }
 
 /** One term's BM25 in one kind of text: `weight * times / (times + base + perTerm * length)`. */

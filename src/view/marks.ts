@@ -7,7 +7,7 @@ import type { Note } from "./note.js";
 
 interface Readable {
   session: Session;
-  now: number;
+  prefix: string;
   note(path: string): Note | undefined;
 }
 
@@ -15,20 +15,28 @@ interface Readable {
 export class ContradictionMarks {
   private readonly statements: Statements;
 
-  constructor(view: Readable) {
+  constructor(private readonly view: Readable) {
     const { session } = view;
     const textAt = (path: string): string | undefined => {
       const note = view.note(path);
       return note?.isPersonal ? undefined : note?.text;
     };
-    this.statements = new Statements(session.tip(), () => view.now, session.settings.contradictions, textAt);
+    this.statements = new Statements(
+      session.tip(),
+      () => session.context.now(),
+      session.settings.contradictions,
+      textAt,
+    );
   }
 
-  at({ path }: Note): ContradictionMark[] {
-    return marksAt(this.standingAt(path), path);
+  at({ entry }: Note): ContradictionMark[] {
+    return marksAt(this.standingAt(entry), entry).map((mark) => ({
+      ...mark,
+      other: { ...mark.other, path: this.view.prefix + mark.other.path },
+    }));
   }
 
-  idsIn({ path }: Note, passage?: string): string[] {
+  idsIn({ entry: path }: Note, passage?: string): string[] {
     const plain = passage && spaced(passage.replace(/^ {0,3}(?:> ?)+/gm, ""));
     const isInside = ({ sides }: Contradiction): boolean =>
       sides.some((side) => side.path === path && (!plain || side.fact || plain.includes(spaced(side.text))));

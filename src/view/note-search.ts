@@ -4,9 +4,8 @@ import type { Session } from "../engine/session.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Tree } from "../model/tree.js";
 import type { CardField } from "../search/card.js";
-import { Corpus } from "../search/corpus.js";
 import type { ParsedNote } from "../search/parsed-note.js";
-import { UnusableSegment } from "../search/segment.js";
+import type { UnusableSegment } from "../search/segment.js";
 import { SegmentBuilder } from "../search/segment-builder.js";
 import { inMemory, type Needs, type Source, StoredIndex } from "../search/stored-index.js";
 import type { Part } from "../search/tally.js";
@@ -14,7 +13,7 @@ import { entryRules } from "./snapshot.js";
 
 /** A text that is in no commit. It is searched in memory, and never stored. */
 export interface Unstored {
-  path: string;
+  entry: string;
   version: ObjectId;
   parsed: ParsedNote;
 }
@@ -22,13 +21,12 @@ export interface Unstored {
 /** What a program keeps from one view to the next. */
 const kept = new WeakMap<WorkspaceContext, { index: StoredIndex; unstored?: { key: string; parts: Part[] } }>();
 
-/** Searches a committed tree through the stored index, with other texts laid over it. */
+/** The stored index of a committed tree, with other texts laid over it. */
 export class NoteSearch {
   /** The notes that there was no time to read. */
   unread = new Set<string>();
   private readonly source: Source;
   private readonly memory: NonNullable<ReturnType<typeof kept.get>>;
-  private corpus: Corpus | undefined;
 
   constructor(
     session: Session,
@@ -51,36 +49,27 @@ export class NoteSearch {
     return this.memory.index.field(this.source, path, version, name);
   }
 
-  /** Indexes what is missing first. Damage shows only when a piece is read, and the query then runs again. */
-  query<T>(ask: (corpus: Corpus) => T): T {
-    for (;;) {
-      try {
-        this.corpus ??= this.open();
-        return ask(this.corpus);
-      } catch (error) {
-        if (!(error instanceof UnusableSegment)) throw error;
-        this.memory.index.recover(error);
-        this.corpus = undefined;
-      }
-    }
+  recover(error: UnusableSegment): void {
+    this.memory.index.recover(error);
   }
 
-  private open(): Corpus {
+  /** Indexes what is missing first. */
+  parts(): Part[] {
     const unread: string[] = [];
     // These first: they are few, and the newest.
     const own = this.unstoredParts(unread);
     const { parts, unindexed } = this.memory.index.update(this.source, this.needs);
     this.unread = new Set([...unread, ...unindexed]);
-    return new Corpus([...parts, ...own]);
+    return [...parts, ...own];
   }
 
   private unstoredParts(unread: string[]): Part[] {
     const notes = this.unstored();
-    const key = notes.map(({ path, version }) => version + path).join("\0");
+    const key = notes.map(({ entry, version }) => version + entry).join("\0");
     if (this.memory.unstored?.key === key) return this.memory.unstored.parts;
     const builders: SegmentBuilder[] = [];
     for (const note of notes) {
-      if (Date.now() >= (this.needs.until ?? Number.POSITIVE_INFINITY)) unread.push(note.path);
+      if (Date.now() >= (this.needs.until ?? Number.POSITIVE_INFINITY)) unread.push(note.entry);
       else {
         if (builders.at(-1)?.isFull !== false) builders.push(new SegmentBuilder(false));
         builders.at(-1)?.add(note.parsed, note.version);

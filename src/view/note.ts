@@ -20,6 +20,7 @@ export interface Withheld {
 
 /** Where a note gets what it is asked for. */
 export interface NoteSource {
+  readonly prefix: string;
   blob(version: ObjectId): Buffer;
   /** Undefined if the index does not have it. */
   indexed(note: Note, field: CardField): unknown;
@@ -28,19 +29,24 @@ export interface NoteSource {
 
 /** An entry as every reader gets it. Its text is read only when it is asked for. */
 export class Note {
+  /** As a reader names it, which for a note of another memory starts with `@<name>/`. */
+  readonly path: string;
   readonly card: Card = cardOf(this);
   private knownParse: ParsedNote | undefined;
   private knownTime: number | undefined;
 
   constructor(
-    readonly path: string,
+    /** Its path in its own memory. */
+    readonly entry: string,
     readonly version: ObjectId,
     readonly state: FileState,
     /** Ids of the open conflicts that dispute it. */
     readonly conflicts: readonly string[],
     private readonly source: NoteSource,
     private readonly own?: { bytes?: Buffer; isPersonal?: boolean },
-  ) {}
+  ) {
+    this.path = source.prefix + entry;
+  }
 
   /** All of it stays on this machine. An index with some lines at home is "at-home" too, but is not personal. */
   get isPersonal(): boolean {
@@ -52,7 +58,7 @@ export class Note {
   }
 
   get parsed(): ParsedNote {
-    this.knownParse ??= new ParsedNote(this.path, textOf(this.bytes));
+    this.knownParse ??= new ParsedNote(this.entry, textOf(this.bytes));
     return this.knownParse;
   }
 
@@ -70,7 +76,7 @@ export class Note {
 
   /** When a fact was made, or else when the file last changed on this disk, in milliseconds since 1970. */
   get time(): number {
-    this.knownTime ??= this.card.createdAt ?? this.source.modified(this.path);
+    this.knownTime ??= this.card.createdAt ?? this.source.modified(this.entry);
     return this.knownTime;
   }
 
@@ -78,6 +84,12 @@ export class Note {
   get warnings(): Warning[] {
     const unread = isUnreadTime(this.card.lifetime?.expiresAt) ? unreadWarnings(this.path, this.text) : [];
     return [...readingWarnings(this.path, this.bytes), ...unread];
+  }
+
+  /** What `expire` and `supersede` take. A fact of another memory goes by its path, which says where it is. */
+  idAt(line: number): string {
+    if (!this.fact) return `${this.path}:${line}`;
+    return this.path === this.entry ? this.fact.id : this.path;
   }
 
   field(name: CardField): unknown {

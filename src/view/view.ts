@@ -1,102 +1,55 @@
-// The one place that decides what may be read, which text of a file is the memory, and how it is marked.
+// What every reader asks: the project's memory and the others that it reads, as one set of notes with one ranking.
 import { setTimeout as sleep } from "node:timers/promises";
-import { Buckets } from "../core/buckets.js";
-import { ifPossible } from "../core/errors.js";
-import { statIfPresent } from "../core/files.js";
-import type { FileState } from "../core/types.generated.js";
+import { explain } from "../core/errors.js";
+import type { ContradictionMark } from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
-import { blockingRecords, unavailable, withRenames } from "../engine/disputes.js";
-import { findMarkers } from "../engine/markers.js";
-import { expectScope } from "../engine/relation.js";
+import { otherMemories } from "../engine/other-memories.js";
 import type { Session } from "../engine/session.js";
 import { type LinkedNote, LinkGraph } from "../markdown/link-graph.js";
 import type { OpenRecord } from "../metadata/conflicts.js";
-import { hasFlags } from "../metadata/contradictions.js";
-import { readManifest } from "../metadata/manifest.js";
 import { whyRetired } from "../model/lifetime.js";
 import type { ObjectId, Version } from "../model/objects.js";
-import { filesOf } from "../model/tree-diff.js";
-import type { Corpus, Match } from "../search/corpus.js";
+import { Corpus, type Match } from "../search/corpus.js";
+import { UnusableSegment } from "../search/segment.js";
 import { queryTerms } from "../search/terms.js";
-import type { ContradictionMarks } from "./marks.js";
-import { Note, type NoteSource, type Withheld } from "./note.js";
-import { NoteSearch } from "./note-search.js";
-import { type Snapshot, type SnapshotOptions, takeSnapshot } from "./snapshot.js";
+import { Note, type Withheld } from "./note.js";
+import { type StoreOptions, StoreView } from "./store-view.js";
 
-export interface ViewOptions extends SnapshotOptions {
-  expectScope?: string;
-  /** Overrides the workspace's setting. Only what a person reads, such as `check`, may switch the gate off. */
-  hosted?: boolean;
-  /** A hook's time limit, as `Date.now()` counts. Notes that are not indexed by then are left out: see `isPartial`. */
-  until?: number;
+export interface ViewOptions extends StoreOptions {
+  /** Adds the other memories that the project reads, whose notes are `@<name>/<path>`. */
+  withOthers?: boolean;
 }
 
 export interface Hit extends Match {
   note: Note;
 }
 
-const NONE: readonly string[] = [];
+/** The project's own notes win a tie. */
+export function ownFirst(a: Note, b: Note): number {
+  return Number(a.path !== a.entry) - Number(b.path !== b.entry);
+}
 
 export class MemoryView {
-  /** The dry run that it was taken from, for the settings, the guards and the history. */
+  /** These four are the project's own. */
   readonly session: Session;
   readonly head: ObjectId;
   readonly hosted: boolean;
-  readonly until: number | undefined;
   readonly records: OpenRecord[];
-  private readonly disputes = new Buckets<string, string>();
-  private readonly known = new Map<string, Note | Withheld | undefined>();
-  private readonly searcher: NoteSearch;
-  private readonly source: NoteSource;
-  private marks: ContradictionMarks | undefined;
+  readonly stores: StoreView[];
+  /** The other memories that cannot be read now, each with the reason. */
+  readonly absent = new Map<string, string>();
+  private corpus: Corpus | undefined;
   private listed: { notes: Map<string, Note>; withheld: Map<string, Withheld> } | undefined;
   private graph: LinkGraph | undefined;
   private time: number | undefined;
 
-  private constructor(
-    private readonly snapshot: Snapshot,
-    options: ViewOptions,
+  constructor(
+    private readonly own: StoreView,
+    /** A hook's time limit. Notes that are not indexed by then are left out: see `isPartial`. */
+    readonly until: number | undefined,
   ) {
-    const { session, committed, states } = snapshot;
-    [this.session, this.head, this.records] = [session, snapshot.head, snapshot.records];
-    this.until = options.until;
-    this.hosted = options.hosted ?? session.hosted;
-    for (const { path, id } of withRenames(session, this.records)) this.disputes.add([path], id);
-    const { redactions } = session.guards;
-    const skipped = new Map(
-      [...states].filter(([path, { version, refusal }]) => refusal || version !== committed.version(path)),
-    );
-    const hasErased = !redactions.isEmpty || [...states.values()].some(({ isPersonal }) => isPersonal);
-    const isErased = (path: string, version: ObjectId): boolean =>
-      states.get(path)?.isPersonal === true || redactions.covers(path, version);
-    const needs = { skipped, until: options.until, ...(hasErased && { isErased }) };
-    this.searcher = new NoteSearch(session, committed, needs, () =>
-      [...skipped.keys()].flatMap((path) => this.note(path) ?? []),
-    );
-    this.source = {
-      blob: (version) => session.objects.blob(version),
-      indexed: ({ path, version }, field) => this.searcher.field(path, version, field),
-      modified: (path) => ifPossible(() => statIfPresent(session.context.fs, session.folder.file(path)))?.mtimeMs ?? 0,
-    };
-  }
-
-  /** Prefer `withView`, which closes it. */
-  static async open(context: WorkspaceContext, options: ViewOptions = {}): Promise<MemoryView> {
-    const snapshot = await takeSnapshot(context, options);
-    try {
-      const { session } = snapshot;
-      expectScope(readManifest(session.tip()).scopeId, options.expectScope);
-      const view = new MemoryView(snapshot, options);
-      if (hasFlags(session.tip())) view.marks = new (await import("./marks.js")).ContradictionMarks(view);
-      return view;
-    } catch (error) {
-      snapshot.session.objects.release();
-      throw error;
-    }
-  }
-
-  close(): void {
-    this.session.objects.release();
+    [this.session, this.head, this.hosted, this.records] = [own.session, own.head, own.hosted, own.records];
+    this.stores = [own];
   }
 
   /** One moment for the whole view. */
@@ -105,13 +58,12 @@ export class MemoryView {
     return this.time;
   }
 
-  /** False when a conflict keeps all of the memory from a hosted agent. Every read then throws `unavailable`. */
   get isAvailable(): boolean {
-    return !this.hosted || blockingRecords(this.session.settings, this.records).length === 0;
+    return this.own.isAvailable;
   }
 
   requireAvailable(): void {
-    if (!this.isAvailable) throw unavailable(this.records);
+    this.own.requireAvailable();
   }
 
   /** The time limit left some notes out of `notes` and of searches. `buildIndex` in the background mends that. */
@@ -120,7 +72,7 @@ export class MemoryView {
   }
 
   get unreadCount(): number {
-    return this.searcher.unread.size;
+    return this.stores.reduce((sum, { search }) => sum + search.unread.size, 0);
   }
 
   /** For work that a reader can do without. Undefined if the time limit comes first. */
@@ -129,43 +81,33 @@ export class MemoryView {
     return Promise.race([work, sleep(this.until - Date.now(), undefined, { ref: false })]);
   }
 
-  /** The files that are not simply what the head says. */
-  get outOfStep(): ReadonlyMap<string, { state: FileState }> {
-    return this.snapshot.states;
+  /** The memory that a path is in, and the path there. */
+  locate(path: string): { store: StoreView; entry: string } {
+    const other = path.startsWith("@") && this.stores.find(({ prefix }) => prefix !== "" && path.startsWith(prefix));
+    const store = other && !this.own.versionOf(path) ? other : this.own;
+    return { store, entry: path.slice(store.prefix.length) };
   }
 
-  /** Of every entry, withheld or retired ones too. */
+  /** Of every entry, withheld or retired ones too. The project's come first. */
   paths(): string[] {
-    this.requireAvailable();
-    const { committed, states } = this.snapshot;
-    const inStep = [...filesOf(committed).keys()].filter(
-      (path) => !states.has(path) && this.session.folder.covers(path),
-    );
-    return [
-      ...inStep,
-      ...[...states].flatMap(([path, { version, refusal }]) => (version || refusal ? path : [])),
-    ].sort();
+    return [...new Set(this.stores.flatMap((store) => store.paths().map((entry) => store.prefix + entry)))];
   }
 
   /** The version that is the memory at a path. It reads nothing, so the entry may yet be withheld. */
   versionOf(path: string): Version {
-    const { session, committed, states } = this.snapshot;
-    return states.has(path)
-      ? (states.get(path)?.version ?? null)
-      : session.folder.covers(path)
-        ? committed.version(path)
-        : null;
+    const { store, entry } = this.locate(path);
+    return store.versionOf(entry);
   }
 
   /** Ids of the open conflicts that dispute a path. */
   conflictsAt(path: string): readonly string[] {
-    return this.records.length > 0 ? this.disputes.get(path) : NONE;
+    const { store, entry } = this.locate(path);
+    return store.conflictsAt(entry);
   }
 
-  /** A caller that has its `version` from the index saves a walk of the tree. */
-  get(path: string, version?: ObjectId): Note | Withheld | undefined {
-    if (!this.known.has(path)) this.known.set(path, this.classify(path, version));
-    return this.known.get(path);
+  get(path: string): Note | Withheld | undefined {
+    const { store, entry } = this.locate(path);
+    return store.get(entry);
   }
 
   /** The same for a reader that passes over what is withheld. */
@@ -174,9 +116,12 @@ export class MemoryView {
     return found instanceof Note ? found : undefined;
   }
 
-  /** The same without keeping it, for a reader of every text, whose memory would otherwise grow with the folder. */
+  /** Every entry in turn. It keeps none, and builds no index. */
   *each(): Generator<Note | Withheld> {
-    for (const path of this.paths()) yield (this.known.get(path) ?? this.classify(path)) as Note | Withheld;
+    for (const path of this.paths()) {
+      const { store, entry } = this.locate(path);
+      yield store.peek(entry) as Note | Withheld;
+    }
   }
 
   /** Every note that is in force, by path. It builds the index first, so that their cards cost no reading. */
@@ -206,20 +151,20 @@ export class MemoryView {
   }
 
   /** The flagged statements of a note whose other side a reader may see too. */
-  contradictionsOf(note: Note): ReturnType<ContradictionMarks["at"]> {
-    return this.marks?.at(note) ?? [];
+  contradictionsOf(note: Note): ContradictionMark[] {
+    return this.locate(note.path).store.marks?.at(note) ?? [];
   }
 
   /** The ids of what disputes a note or, with `passage`, that part of it. */
   disputesOf(note: Note, passage?: string): { disputed?: true; conflicts?: string[] } {
-    const conflicts = [...note.conflicts, ...(this.marks?.idsIn(note, passage) ?? [])];
+    const conflicts = [...note.conflicts, ...(this.locate(note.path).store.marks?.idsIn(note, passage) ?? [])];
     return conflicts.length > 0 ? { disputed: true, conflicts } : {};
   }
 
   /** The notes that have any of the query's words, best first. Retired ones are left out unless asked for. */
   search(query: string, options?: { retired?: boolean }): Hit[] {
     return this.matches(query, options).sort(
-      (a, b) => b.relevance - a.relevance || (a.note.path < b.note.path ? -1 : 1),
+      (a, b) => b.relevance - a.relevance || ownFirst(a.note, b.note) || (a.path < b.path ? -1 : 1),
     );
   }
 
@@ -227,8 +172,10 @@ export class MemoryView {
   matches(query: string, { retired = false, all = false }: { retired?: boolean; all?: boolean } = {}): Hit[] {
     const hits: Hit[] = [];
     for (const match of this.query((corpus) => corpus.match(queryTerms(query), all))) {
-      const note = this.get(match.path, match.version);
-      if (note instanceof Note && (retired || !this.isRetired(note))) hits.push(Object.assign(match, { note }));
+      const { store, entry } = this.locate(match.path);
+      const note = store.get(entry, match.path.startsWith("@") ? undefined : match.version);
+      const isGiven = note instanceof Note && note.version === match.version && (retired || !this.isRetired(note));
+      if (isGiven) hits.push(Object.assign(match, { note }));
     }
     return hits;
   }
@@ -236,11 +183,23 @@ export class MemoryView {
   /** For other questions to the index. Its paths may be withheld, so what is given out must come from `note`. */
   query<T>(ask: (corpus: Corpus) => T): T {
     this.requireAvailable();
-    return this.searcher.query(ask);
+    // Damage shows only when a piece is read. Its notes are then indexed again.
+    for (;;) {
+      try {
+        this.buildIndex();
+        return ask(this.corpus as Corpus);
+      } catch (error) {
+        if (!(error instanceof UnusableSegment)) throw error;
+        for (const { search } of this.stores) search.recover(error);
+        this.corpus = undefined;
+      }
+    }
   }
 
   buildIndex(): void {
-    this.searcher.query(() => {});
+    this.corpus ??= new Corpus(
+      this.stores.flatMap(({ search, prefix }) => search.parts().map((part) => ({ ...part, prefix }))),
+    );
   }
 
   private list(): NonNullable<MemoryView["listed"]> {
@@ -249,31 +208,28 @@ export class MemoryView {
     this.buildIndex();
     const listed: MemoryView["listed"] = { notes: new Map(), withheld: new Map() };
     for (const path of paths) {
-      const found = this.searcher.unread.has(path) ? undefined : this.get(path);
+      const { store, entry } = this.locate(path);
+      const found = store.search.unread.has(entry) ? undefined : store.get(entry);
       if (!(found instanceof Note)) found && listed.withheld.set(path, found);
       else if (!this.isRetired(found)) listed.notes.set(path, found);
     }
     this.listed = listed;
     return listed;
   }
+}
 
-  private classify(path: string, indexed?: ObjectId): Note | Withheld | undefined {
-    this.requireAvailable();
-    const { session } = this;
-    const status = this.snapshot.states.get(path);
-    const version = indexed ?? this.versionOf(path);
-    const conflicts = this.conflictsAt(path);
-    const isOrdinary = !status || status.state === "behind" || status.state === "edited";
-    const state = isOrdinary && conflicts.length > 0 ? "disputed" : (status?.state ?? "in-step");
-    const refusal = status?.refusal;
-    const conflict = this.hosted && conflicts[0];
-    if (conflict) return { path, state, reason: `unresolved conflict ${conflict}`, cause: { conflict } };
-    if (typeof refusal === "string") return { path, state, reason: refusal, cause: { barrier: refusal } };
-    if (refusal) return { path, state, reason: session.guards.reasonFor(refusal), cause: { rejection: refusal } };
-    if (!version) return undefined;
-    const note = new Note(path, version, state, conflicts, this.source, status);
-    const markersOn = note.card.hasMarkers ? findMarkers(session, path, note.text) : null;
-    return markersOn ? { path, state, reason: `conflict markers on line ${markersOn}`, cause: { markersOn } } : note;
+/** Whatever is wrong with another memory, the project's is still read. */
+async function addOthers(view: MemoryView, { until }: ViewOptions): Promise<void> {
+  for (const { name, context } of otherMemories(view.session.context)) {
+    try {
+      const store = await StoreView.open(context, `${name}/`, { until, hosted: view.hosted });
+      if (store.hosted && store.records.length > 0) {
+        store.session.objects.release();
+        view.absent.set(name, "disputed");
+      } else view.stores.push(store);
+    } catch (thrown) {
+      view.absent.set(name, explain(thrown).code);
+    }
   }
 }
 
@@ -283,10 +239,11 @@ export async function withView<T>(
   options: ViewOptions,
   read: (view: MemoryView) => T | Promise<T>,
 ): Promise<T> {
-  const view = await MemoryView.open(context, options);
+  const view = new MemoryView(await StoreView.open(context, "", options), options.until);
   try {
+    if (options.withOthers) await addOthers(view, options);
     return await read(view);
   } finally {
-    view.close();
+    for (const { session } of view.stores) session.objects.release();
   }
 }

@@ -14,6 +14,7 @@ import { acquire, findHolder, locked, pidOf } from "../git/lock.js";
 import { isStopped } from "../git/process-identity.js";
 import { maskSecrets } from "../guards/guards.js";
 import { withView } from "../view/view.js";
+import { inOthers, withOutcome } from "./other-memories.js";
 import { creditTurn } from "./sessions/turns.js";
 
 /** Each does the work of those after it. */
@@ -26,6 +27,7 @@ export type Outcome = Report | { error: NonNullable<BackgroundResult["error"]> }
 const MOST_LOCK_WAITS = 8;
 /** A request this new has a process on its way, even if that has no lock yet. */
 const STARTING_MS = 5000;
+const OTHERS_MS = 1500;
 const POLL_MS = 25;
 const INTERRUPTED = { code: "interrupted", message: "The sync was cut short.", hint: "To finish it: tmem sync" };
 
@@ -106,11 +108,14 @@ export class Background {
 
   private async run(job: "sync" | "pull"): Promise<void> {
     const result: BackgroundResult = { job, startedAt: Date.now() };
+    const others = inOthers(this.context, job, { unattended: true });
     for (let waits = 1; !result.report && !result.error; waits++) {
       try {
         await creditTurn(this.context);
         const report = await (job === "pull" ? pull(this.context, {}) : sync(this.context, { unattended: true }));
-        result.report = { ...report };
+        // A hook waits for this result, and must not wait long for another memory's remote.
+        const outcome = await Promise.race([others, sleep(OTHERS_MS, undefined, { ref: false })]);
+        result.report = { ...(outcome ? withOutcome(report, outcome) : report) };
       } catch (thrown) {
         const { code, message, hint } = explain(thrown);
         if (code !== "locked" || waits === MOST_LOCK_WAITS)
@@ -118,13 +123,14 @@ export class Background {
       }
     }
     writeCache(this.context.fs, this.file("result.json"), result);
+    await others;
   }
 
   /** Builds what a hook has no time to. Whatever fails here fails for the next reader too, who reports it. */
   private prepareReading(): Promise<void> {
-    return withView(this.context, { hosted: false }, (view) => {
+    return withView(this.context, { hosted: false, withOthers: true }, (view) => {
       view.buildIndex();
-      ledgerDigest(view.session, view.head);
+      for (const { session, head } of view.stores) ledgerDigest(session, head);
     });
   }
 

@@ -51,5 +51,5 @@ export function memoryContext(
   context: WorkspaceContext,
   { expectScope, hosted }: ContextOptions,
 ): Promise<MemoryContext> {
-  return withView(context, { expectScope, hosted: hosted || undefined }, contextOf);
+  return withView(context, { expectScope, hosted: hosted || undefined, withOthers: true }, contextOf);
 }

@@ -28,4 +28,5 @@ export function shownError(thrown: unknown): TmemError {
   const { code, message, hint, line } = explain(thrown);
   return new TmemError(code, maskSecrets(message), { hint: maskSecrets(hint), line });
 }
+export { acrossMemories } from "../engine/other-memories.js";
 export { readIgnoreRules } from "../folder/ignore-rules.js";

@@ -6,6 +6,7 @@ import { noWorkspace, WorkspaceContext, type WorkspaceOptions } from "../engine/
 import { findUpward, refuseForeignStore } from "../engine/enclosing/repository.js";
 import { lastExchange } from "../engine/last-exchange.js";
 import type { CommitFolderOptions } from "../engine/merge-fetched.js";
+import { locate, within } from "../engine/other-memories.js";
 import { withReader } from "../engine/reader.js";
 import { buildReport } from "../engine/report.js";
 import { ReportBuilder } from "../engine/report-builder.js";
@@ -39,7 +40,6 @@ import { REDACTION_HOOKS } from "../features/redaction/hooks.js";
 import type { Review } from "../features/review/review.js";
 import { CODE_HOOKS } from "../features/rot/other-branch.js";
 import type { TidyOptions } from "../features/tidy/tidy.js";
-
 import { Folder } from "../folder/folder.js";
 import { STORE_DIR } from "../git/store.js";
 import { maskSecrets } from "../guards/guards.js";
@@ -57,6 +57,7 @@ import type { Hosting } from "./hosting.js";
 import type { Imports } from "./imports.js";
 import { clone, type InitOptions, init } from "./init.js";
 import { type LogOptions, log, showCommit, streamLog } from "./log.js";
+import { linkMemories, withOthers } from "./other-memories.js";
 import { type RestoreOptions, restore } from "./restore.js";
 import { revert } from "./revert.js";
 import type { RevertActorOptions } from "./revert-actor.js";
@@ -74,6 +75,8 @@ const HOOKS = [REDACTION_HOOKS, CONTRADICTION_HOOKS, CONTRADICTION_STATUS, PROPO
  * Conflicts, rejections and holds are part of a result; only what stops a command is thrown.
  */
 export class Workspace {
+  private readonly others = new Map<WorkspaceContext, Workspace>();
+
   private constructor(private readonly ctx: WorkspaceContext) {}
 
   /** Makes a workspace of a folder, keeping its files. */
@@ -136,6 +139,23 @@ export class Workspace {
     return new Workspace(this.ctx.with(options));
   }
 
+  /** @internal The other memory that a path such as `@org/vpn.md` is in. `within` words a reply from there for here. */
+  otherAt(
+    typed: string,
+  ): { workspace: Workspace; path: string; within<T>(act: () => Promise<T>): Promise<T> } | undefined {
+    const found = locate(this.ctx, typed);
+    if (!found) return undefined;
+    const { memory, path } = found;
+    const workspace = this.others.get(memory.context) ?? new Workspace(memory.context);
+    this.others.set(memory.context, workspace);
+    return { workspace, path, within: (act) => within(memory, act) };
+  }
+
+  /** @internal */
+  linkMemories(memories: Parameters<typeof linkMemories>[1]): Promise<void> {
+    return explained(() => linkMemories(this.ctx, memories));
+  }
+
   /** What one agent may see and do, as over MCP. `agent` names it, unless this workspace already acts for one. */
   agentView(agent?: string): AgentView {
     const named = agent === undefined ? this : this.as(maskSecrets(this.ctx.agent || agent));
@@ -154,7 +174,7 @@ export class Workspace {
   }
 
   status(): Promise<types.Report> {
-    return explained(() => status(this.ctx));
+    return explained(() => withOthers(this.ctx, "status", {}, () => status(this.ctx)));
   }
 
   /** With `since`, the net change to each committed entry since then. */
@@ -179,7 +199,7 @@ export class Workspace {
   }
 
   pull(options: PullOptions = {}): Promise<types.Report> {
-    return explained(() => pull(this.ctx, options));
+    return explained(() => withOthers(this.ctx, "pull", {}, () => pull(this.ctx, options)));
   }
 
   push(options: SendOptions = {}): Promise<types.Report> {
@@ -212,7 +232,7 @@ export class Workspace {
   sync(options: SyncOptions = {}): Promise<types.Report> {
     return explained(async () => {
       if (options.unattended) await creditTurn(this.ctx);
-      return sync(this.ctx, options);
+      return withOthers(this.ctx, "sync", options, () => sync(this.ctx, options));
     });
   }
 

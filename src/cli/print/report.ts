@@ -142,7 +142,10 @@ function nextSteps(all: EntryReport[], kind: ReportKind): string[] {
 }
 
 /** What stands open, and needs no one here to act at once. */
-function reminders({ proposed, proposal, proposals = [], contradictions }: Report, kind: ReportKind): string[] {
+function reminders(
+  { proposed, proposal, proposals = [], contradictions, also = [] }: Report,
+  kind: ReportKind,
+): string[] {
   const isTold = (kind === "status" || kind === "sync") && !proposal;
   return [
     ...(proposed && isTold ? [`${count(proposed, "entry waits", "entries wait")} for review, in your proposal.`] : []),
@@ -150,6 +153,10 @@ function reminders({ proposed, proposal, proposals = [], contradictions }: Repor
       ? [`${count(proposals.length, "proposal waits", "proposals wait")} for review: tmem proposals`]
       : []),
     ...(contradictions ? [`${count(contradictions, "open contradiction")}: tmem conflicts`] : []),
+    ...also.flatMap(({ name, received, shared, unshared }) => {
+      const counts = Object.entries({ received, shared, "not shared": unshared }).filter(([, n]) => n > 0);
+      return counts.length > 0 ? `${name}: ${counts.map(([what, n]) => `${entries(n)} ${what}`).join(", ")}.` : [];
+    }),
   ];
 }
 

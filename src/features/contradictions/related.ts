@@ -2,6 +2,7 @@
 import type { Related } from "../../core/types.generated.js";
 import type { Reader } from "../../engine/reader.js";
 import { escapeHidden } from "../../guards/hidden-text.js";
+import { isFactPath } from "../../model/fact/paths.js";
 import type { Tree } from "../../model/tree.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import { statementsOf } from "../../statements/standing.js";
@@ -21,7 +22,8 @@ export interface RelatedOptions {
   near?: Map<string, string[]>;
 }
 
-const idOfUnit = ({ fact, path, line }: Unit): string => fact?.id ?? `${path}:${line}`;
+const idOfUnit = ({ fact, path, line }: Unit): string =>
+  fact ? (isFactPath(path) ? fact.id : path) : `${path}:${line}`;
 
 /**
  * What the head says at these paths, and `before` did not. So only what was committed gets hints, and nobody is invited
@@ -37,11 +39,12 @@ function searchedIn(view: MemoryView): Searched {
   const unitsAt = (path: string): Unit[] => {
     const note = isMarkdown(path) ? view.note(path) : undefined;
     if (!note || note.isPersonal || view.isRetired(note)) return [];
-    const units = unitsOf(path, note.text);
+    const units = unitsOf(note.entry, note.text).map((unit) => Object.assign(unit, { path }));
+    const { session } = view.locate(path).store;
     if (note.state !== "at-home") return units;
     const shared = new Set(
-      statementsOf(view.session, view.session.tip())
-        .at(path)
+      statementsOf(session, session.tip())
+        .at(note.entry)
         .map(({ text }) => text),
     );
     return units.filter(({ text }) => shared.has(text));

@@ -1,218 +1,94 @@
-import { explained, TmemError } from "../../core/errors.js";
+import { explained } from "../../core/errors.js";
 import type { Document, DocumentList, WriteResult } from "../../core/types.generated.js";
-import { short } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { mergeWithDisk, sameBytes, type Text } from "../../engine/merge-with-disk.js";
-import { shownWarnings } from "../../engine/report.js";
-import { type Session, withSession } from "../../engine/session.js";
-import { looksAlike } from "../../folder/spelling.js";
-import type { EntryPath } from "../../guards/paths.js";
-import { matchEncoding } from "../../merge/match-encoding.js";
-import { type ObjectId, versionOf } from "../../model/objects.js";
+import { acrossMemories, locate, within, withPrefix } from "../../engine/other-memories.js";
 import { withView } from "../../view/view.js";
-import { diskDivergence, entryPath, newPath, notFound, readDisk, requireUndisputed } from "./access.js";
-import { Bases } from "./bases.js";
-import { previousVersion, versionAt } from "./earlier.js";
-import { applyEdit, type Edit, replaceOnce } from "./edits.js";
-import { documentsIn, readDocument } from "./read.js";
-import { UndoHistory } from "./undo-history.js";
-import { type FileChange, type StoreOptions, storeChanges, takeDisk } from "./write.js";
-
-/** A write that was made, and what its writer is then to be taken to know. */
-interface Written {
-  path: EntryPath;
-  commit: ObjectId | null;
-  base: Text | undefined;
-}
-
-function readRequired(path: string): TmemError {
-  return new TmemError("read-required", `${path} exists, and you have not read it.`, {
-    hint: "Read it first, then try again.",
-  });
-}
-
-/** Where the two changes collide, the disk wins. */
-async function reconcile(session: Session, path: string, base: Text, wanted: Text, disk: Text): Promise<Text> {
-  const merged = await mergeWithDisk(session, { base, wanted, disk });
-  if (merged !== undefined) return merged;
-  throw diskDivergence(path, !disk ? "was deleted on disk" : `changed on disk${wanted ? " in the same place" : ""}`);
-}
+import { documentsIn } from "./read.js";
+import { StoreDocuments, type WithNews } from "./store-documents.js";
 
 /**
  * One client's reads and writes. The disk is the truth: a write is compared with what this client last saw, an outside
- * edit is committed first and kept, and where the two collide the write fails with `disk-divergence`.
+ * edit is committed first and kept, and where the two collide the write fails with `disk-divergence`. A path such as
+ * `@org/vpn.md` is in that other memory.
  */
 export class Documents {
-  private readonly bases = new Bases();
-  private readonly undoable = new UndoHistory();
+  private readonly stores = new Map<WorkspaceContext, StoreDocuments>();
 
   /** @internal */
   constructor(protected readonly context: WorkspaceContext) {}
 
   /** With `peek` the text does not become this client's base, as when only part of it is passed on. */
   read(path: string, { peek = false }: { peek?: boolean | ((document: Document) => boolean) } = {}): Promise<Document> {
-    return explained(async () => {
-      let seen: Buffer | undefined;
-      const document = await readDocument(this.context, path, (entry, bytes) => {
-        if (bytes) seen = bytes;
-        else this.bases.set(entry, null);
-      });
-      if (!(typeof peek === "function" ? peek(document) : peek)) this.bases.set(document.path, seen);
-      return document;
-    });
+    return this.at(path, (store, inside, name) =>
+      store.read(inside, (document) =>
+        typeof peek === "function" ? peek(name ? withPrefix(name, document) : document) : peek,
+      ),
+    );
   }
 
   list({ prefix = "" }: { prefix?: string } = {}): Promise<DocumentList> {
-    return explained(() => withView(this.context, {}, (view) => ({ documents: documentsIn(view, prefix) })));
+    return explained(() =>
+      withView(this.context, { withOthers: true }, (view) => ({ documents: documentsIn(view, prefix) })),
+    );
   }
 
   /** `base` is the hash of the text that `content` was made from, if not the last that this client read or sent. */
   write(target: string, content: string, { base: hash }: { base?: string } = {}): Promise<WriteResult> {
-    return this.change(target, async (session, path, disk) => {
-      const base = hash === undefined ? this.bases.get(path) : this.bases.lookUp(session, hash, disk);
-      if (hash !== undefined && base === undefined) throw diskDivergence(path, "is not the version that base names");
-      if (base === undefined && disk) throw readRequired(path);
-      const wanted = matchEncoding(content, base ?? disk);
-      const redo = (current: Text): Promise<Text> => reconcile(session, path, base ?? null, wanted, current);
-      const change = { path, from: disk, to: await redo(disk), redo };
-      return { path, base: wanted, commit: await this.store(session, change, { op: "commit", mayBeStale: true }) };
-    });
+    return this.change(target, (store, path) => store.write(path, content, hash));
   }
 
   /** `find` must stand in the entry exactly once. */
   edit(path: string, find: string, replace: string): Promise<WriteResult> {
-    return explained(() => this.applyToDisk(path, replaceOnce(find, replace)));
+    return this.change(path, (store, inside) => store.edit(inside, find, replace));
   }
 
   /** Sets top-level keys; null removes one. */
-  async editFrontmatter(path: string, patch: Record<string, unknown>): Promise<WriteResult> {
-    const { patchFrontmatter } = await import("../../markdown/patch-frontmatter.js");
-    return this.applyToDisk(path, (text) => patchFrontmatter(text, patch));
+  editFrontmatter(path: string, patch: Record<string, unknown>): Promise<WriteResult> {
+    return this.change(path, (store, inside) => store.editFrontmatter(inside, patch));
   }
 
   rename(from: string, to: string): Promise<WriteResult> {
-    return this.change(from, async (session, source, disk) => {
-      const path = newPath(session, to, source);
-      if (!disk) throw this.bases.get(source) ? diskDivergence(source, "was deleted on disk") : notFound(source);
-      if (looksAlike(path, source) ? readDisk(session, path) : await takeDisk(session, path)) {
-        throw new TmemError("already-exists", `${path} already exists.`, {
-          hint: "Choose another name, or delete that entry first.",
-        });
-      }
-      const { renameEntry } = await import("./rename.js");
-      const { commit } = await renameEntry(session, source, path, disk);
-      const base = this.bases.get(source);
-      this.bases.set(source, null);
-      return { path, commit, base };
+    return explained(() => {
+      const [source, target] = [locate(this.context, from), locate(this.context, to)];
+      if (source?.memory.name !== target?.memory.name) throw acrossMemories();
+      return this.change(from, (store, path) => store.rename(path, target?.path ?? to));
     });
   }
 
   delete(target: string): Promise<WriteResult> {
-    return this.changeExactly(target, async (session, path, disk) => {
-      if (!disk) throw notFound(path);
-      return { path, base: null, commit: await this.store(session, { path, from: disk, to: null }, { op: "commit" }) };
-    });
+    return this.change(target, (store, path) => store.delete(path));
   }
 
   /** Takes back this client's last write to the entry, and again the one before; without any, the entry's last change. */
   undo(target: string): Promise<WriteResult> {
-    return this.changeExactly(target, async (session, path, disk) => {
-      const last = this.undoable.last(session, path);
-      const to = last ? await reconcile(session, path, last.to, last.from, disk) : previousVersion(session, path, disk);
-      const commit = await storeChanges(session, [{ path, from: disk, to }], {
-        op: "undo",
-        message: `Undo a change to ${path}`,
-      });
-      this.undoable.pop(path);
-      return { path, base: to, commit };
-    });
+    return this.change(target, (store, path) => store.undo(path));
   }
 
   /** Puts the entry back to what it was in a commit. */
   rollback(target: string, revision: string): Promise<WriteResult> {
-    return this.changeExactly(target, async (session, path, disk) => {
-      const { source, to } = versionAt(session, path, revision, disk);
-      const options = { op: "rollback", message: `Roll ${path} back to ${short(source)}` };
-      return { path, base: to, commit: await this.store(session, { path, from: disk, to }, options) };
-    });
+    return this.change(target, (store, path) => store.rollback(path, revision));
   }
 
-  private applyToDisk(target: string, edit: Edit): Promise<WriteResult> {
-    return this.change(target, async (session, path, disk) => {
-      const base = this.bases.get(path);
-      if (!disk) throw base ? diskDivergence(path, "was deleted on disk") : notFound(path);
-      // What the client believes the entry to say now is its own text with the edit, where the edit fits that.
-      const believed = base ? attempt(() => applyEdit(base, edit)) : undefined;
-      const redo = (current: Text): Buffer => {
-        const edited = current && attempt(() => applyEdit(current, edit));
-        if (edited) return edited;
-        throw diskDivergence(path, current ? "changed on disk in the same place" : "was deleted on disk");
-      };
-      const to = believed ? redo(disk) : applyEdit(disk, edit);
-      return {
-        path,
-        base: believed ?? base ?? undefined,
-        commit: await this.store(session, { path, from: disk, to, redo }, { op: "commit" }),
-      };
-    });
-  }
-
-  private async store(session: Session, change: FileChange, options: StoreOptions): Promise<ObjectId | null> {
-    const commit = await storeChanges(session, [change], options);
-    this.undoable.push(session, change);
-    return commit;
-  }
-
-  /** For changes that never reconcile: the client must know exactly what it is replacing. */
-  private changeExactly(target: string, make: Parameters<Documents["change"]>[1]): Promise<WriteResult> {
-    return this.change(target, (session, path, disk) => {
-      const base = this.bases.get(path);
-      if (base === undefined && disk) throw readRequired(path);
-      if (!sameBytes(base ?? null, disk)) throw diskDivergence(path);
-      return make(session, path, disk);
-    });
-  }
-
+  /** `related` is looked for once the lock is given up, as the index may have to be built first. */
   private change(
     target: string,
-    make: (session: Session, path: EntryPath, disk: Text) => Promise<Written>,
+    make: (store: StoreDocuments, path: string) => Promise<WithNews>,
   ): Promise<WriteResult> {
     return explained(async () => {
-      const { newStatements, relatedTo } = await import("../contradictions/related.js");
-      const { result, fresh } = await withSession(this.context, {}, async (session) => {
-        const source = entryPath(session, target);
-        requireUndisputed(session, source);
-        const disk = await takeDisk(session, source);
-        const before = session.tip();
-        const written = await make(session, source, disk);
-        this.bases.set(written.path, written.base);
-        return {
-          result: resultOf(session, written),
-          fresh: newStatements(session, before, [...new Set([source, written.path])]),
-        };
-      });
-      // After the lock is given up, as the index may have to be built first.
-      return fresh.length === 0
-        ? result
-        : { ...result, ...(await withView(this.context, {}, (view) => relatedTo(view, fresh))) };
+      const { result, fresh } = await this.at(target, make);
+      if (fresh.length === 0) return result;
+      const { relatedTo } = await import("../contradictions/related.js");
+      return { ...result, ...(await withView(this.context, { withOthers: true }, (view) => relatedTo(view, fresh))) };
     });
   }
-}
 
-function resultOf(session: Session, { path, commit, base }: Written): WriteResult {
-  const result = { path, commit, ...(base && { hash: versionOf(base) as ObjectId }), warnings: shownWarnings(session) };
-  if (base === undefined || attempt(() => sameBytes(base, readDisk(session, path)))) return result;
-  const message = `${path} also has an edit that you have not seen. Both are kept. Read it again before you rely on it.`;
-  result.warnings.push({ code: "disk-edit-reconciled", message, path });
-  return { ...result, contentDivergence: { kind: "disk-edit-reconciled", message } };
-}
-
-/** Undefined when tmem declines. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof TmemError) return undefined;
-    throw error;
+  private at<T>(target: string, act: (store: StoreDocuments, path: string, name?: string) => Promise<T>): Promise<T> {
+    return explained(() => {
+      const other = locate(this.context, target);
+      const context = other?.memory.context ?? this.context;
+      const store = this.stores.get(context) ?? new StoreDocuments(context);
+      this.stores.set(context, store);
+      return other ? within(other.memory, () => act(store, other.path, other.memory.name)) : act(store, target);
+    });
   }
 }

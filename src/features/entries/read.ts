@@ -91,7 +91,9 @@ export function documentsIn(view: MemoryView, prefix = ""): DocumentList["docume
   const { session } = view;
   const start = session.spell(plainPath(prefix));
   const onDisk = (path: string): string | undefined => {
-    const bytes = !session.guards.checkName(path) && session.folder.read(path, session.guards.policy.entryBytes);
+    const { store, entry } = view.locate(path);
+    const { guards, folder } = store.session;
+    const bytes = !guards.checkName(entry) && folder.read(entry, guards.policy.entryBytes);
     return Buffer.isBuffer(bytes) ? hashObject("blob", bytes) : undefined;
   };
   const documents = view.paths().flatMap((path) => {

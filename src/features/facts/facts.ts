@@ -1,6 +1,7 @@
 import { explained } from "../../core/errors.js";
 import type * as types from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { acrossMemories, locate, within } from "../../engine/other-memories.js";
 import { escapeAll } from "../../guards/hidden-text.js";
 import type { StatsDialect } from "./read.js";
 import type { RecallDialect } from "./recall.js";
@@ -29,11 +30,15 @@ export class Facts {
 
   /** This and `expire` take any note, by its path, as well as a fact, by its id. */
   supersede(request: types.SupersedeRequest): Promise<types.SupersedeResult> {
-    return this.run(async (service) => (await import("./retire.js")).supersede(service, request));
+    return this.where([request?.old_id, request?.new_id], async (service, [old_id, new_id]) =>
+      (await import("./retire.js")).supersede(service, { ...request, old_id: old_id as string, new_id }),
+    );
   }
 
   expire(request: types.ExpireRequest): Promise<types.ExpireResult> {
-    return this.run(async (service) => (await import("./retire.js")).expire(service, request));
+    return this.where(request?.ids, async (service, ids) =>
+      (await import("./retire.js")).expire(service, { ...request, ids: ids as string[] }),
+    );
   }
 
   /** Deletes the facts that match every field given. History keeps them. */
@@ -57,6 +62,27 @@ export class Facts {
   /** @internal */
   statsAs(dialect: StatsDialect): Promise<types.FactStats> {
     return this.run(async (service) => (await import("./read.js")).stats(service, dialect));
+  }
+
+  /** In the memory that these ids or paths are of. What is not text is passed on, for the request's check to refuse. */
+  private where<T>(
+    names: (string | undefined)[],
+    operate: (service: FactService, names: (string | undefined)[]) => Promise<T>,
+  ): Promise<T> {
+    return this.run(async (service) => {
+      const texts = Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
+      const places = texts.map((name) => locate(this.context, name));
+      const memory = places.find(Boolean)?.memory;
+      if (!memory) return operate(service, names);
+      if (places.some((place) => place?.memory.name !== memory.name)) throw acrossMemories();
+      const other = new (await import("./service.js")).FactService(memory.context);
+      return within(memory, () =>
+        operate(
+          other,
+          names.map((name) => name && locate(this.context, name)?.path),
+        ),
+      );
+    });
   }
 
   /** One at a time, since they share what is in memory. */

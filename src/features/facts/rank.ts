@@ -1,7 +1,7 @@
 import type { RecallRequest } from "../../core/types.generated.js";
 import { distanceBetween, type Embedded } from "../../model/fact/embedding.js";
 import type { Note } from "../../view/note.js";
-import type { Hit, MemoryView } from "../../view/view.js";
+import { type Hit, type MemoryView, ownFirst } from "../../view/view.js";
 
 export interface Ranked {
   note: Note;
@@ -29,7 +29,11 @@ export function hasAny(tags: string[], wanted: string[]): boolean {
 function bestFirst(a: Ranked, b: Ranked): number {
   if (a.note === b.note) return a.place - b.place || b.relevance - a.relevance || a.passage - b.passage;
   return (
-    a.place - b.place || b.relevance - a.relevance || b.note.time - a.note.time || (a.note.path < b.note.path ? -1 : 1)
+    a.place - b.place ||
+    b.relevance - a.relevance ||
+    ownFirst(a.note, b.note) ||
+    b.note.time - a.note.time ||
+    (a.note.path < b.note.path ? -1 : 1)
   );
 }
 

@@ -62,7 +62,7 @@ function withinBudget(hits: Hit[], budget: number, replyOf: (hits: Hit[]) => Rec
 export async function recall(service: FactService, raw: RecallRequest, dialect?: RecallDialect): Promise<RecallResult> {
   const request = checked("RecallRequest", raw);
   const { query = "", query_embedding, embedding_model, max_tokens } = request;
-  return withView(service.context, {}, async (view) => {
+  return withView(service.context, { withOthers: true }, async (view) => {
     view.requireAvailable();
     const { computed, warnings: general } = await embedQuery(service, view, query);
     const ofQuery = { computed, given: query_embedding && embeddingOf(query_embedding, embedding_model) };
@@ -70,14 +70,14 @@ export async function recall(service: FactService, raw: RecallRequest, dialect?:
       ofQuery,
       of: (note, passage) => service.vectorsOf(note, passage),
     });
-    const paths = best.map(({ note }) => note.path);
+    const paths = best.flatMap(({ note }) => (note.path === note.entry ? note.path : []));
     const stale = await staleReferences(view.session, paths, (path) => view.note(path)?.text ?? "");
     const cautions = await cautionsOn(view, [...new Set(best.map(({ note }) => note))]);
     const hits = best.map(({ note, passage, relevance }): Hit => {
       const { path, fact, state } = note;
       const { text, line } = note.passages[passage] as Passage;
       const memory: Recalled = {
-        ...{ id: fact?.id ?? `${path}:${line}`, text, source: fact ? fact.source : path, tags: note.card.tags },
+        ...{ id: note.idAt(line), text, source: fact ? fact.source : path, tags: note.card.tags },
         ...{ relevance: Number(relevance.toPrecision(4)), access_count: fact?.count ?? 0, path, line },
         ...(fact?.metadata && { metadata: fact.metadata }),
         ...(fact?.sensitivity && { sensitivity: fact.sensitivity }),

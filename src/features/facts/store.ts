@@ -135,7 +135,7 @@ export async function store(service: FactService, request: StoreRequest): Promis
   const [{ context }, entries] = [service, checkedFacts(request)];
   await withReader(context, (reader) => guard(reader, entries));
   // The model and the index may take long, so they work before the lock is taken.
-  return withView(context, {}, async (view) => {
+  return withView(context, { withOthers: true }, async (view) => {
     view.requireAvailable();
     view.buildIndex();
     const active = () => allFacts(view).filter((note) => !view.isRetired(note));

@@ -6,7 +6,7 @@ import { type MemoryView, withView } from "../../view/view.js";
 import { documentsIn } from "../entries/read.js";
 
 export function listEntries(context: WorkspaceContext): Promise<EntryList> {
-  return withView(context, {}, (view) => {
+  return withView(context, { withOthers: true }, (view) => {
     view.buildIndex();
     const entries = documentsIn(view).map((entry) => {
       const names = view.note(entry.path)?.card.names ?? [];
@@ -45,7 +45,7 @@ function havingAll(view: MemoryView, query: string): string[] {
 /** Entries by their names first, and then by their texts. One that may not be read is still found by its name. */
 export function searchEntries(context: WorkspaceContext, query: string, limit: number): Promise<SearchResult> {
   const typed = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return withView(context, {}, (view) => {
+  return withView(context, { withOthers: true }, (view) => {
     const named = documentsIn(view)
       .filter(
         ({ path, conflicts }) =>

@@ -21,8 +21,15 @@ function ageOf(now: number, ...times: number[]): string[] {
 export async function cautionsOn(view: MemoryView, notes: Note[]): Promise<Map<string, string[]>> {
   const digest = notes.length > 0 ? ledgerDigest(view.session, view.head, view.until) : undefined;
   const elsewhere = digest && (await otherBranches(view.session, digest, notes));
+  const digests = new Map([[view.stores[0], digest]]);
+  const digestOf = ({ path }: Note): typeof digest => {
+    const { store } = view.locate(path);
+    if (!digests.has(store)) digests.set(store, ledgerDigest(store.session, store.head, view.until));
+    return digests.get(store);
+  };
   const all = notes.map((note): [string, string[]] => {
-    const committed = (digest && writtenAt(digest, note.version)) ?? Number.POSITIVE_INFINITY;
+    const own = digestOf(note);
+    const committed = (own && writtenAt(own, note.version)) ?? Number.POSITIVE_INFINITY;
     const [other, ...more] = elsewhere?.get(note.path) ?? [];
     const what = `${other?.path}${more.length > 0 ? ` and ${more.length} more` : ""}`;
     return [

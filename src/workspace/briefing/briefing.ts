@@ -9,7 +9,7 @@ import { readSession, sessionKey, updateSession } from "../sessions/records.js";
 import { BYTES_PER_TOKEN, type Layout, layOut, leftOutLine, type Section, sizeOf, textOf } from "./layout.js";
 import { baselineOf, changedSince, commitsSince } from "./news.js";
 import { loadedWith, NoteLines } from "./note-lines.js";
-import { openingLine, syncLines, unavailableLine } from "./opening.js";
+import { openingLines, syncLines, unavailableLine } from "./opening.js";
 import { byPlace, placeOf } from "./place.js";
 import { matchingPaths, search, usualOrder } from "./ranking.js";
 import { alwaysSection, newsSection, notesSection, warnings } from "./sections.js";
@@ -137,7 +137,7 @@ export async function briefing(
       "The budget must be a whole number of tokens, from 1.",
       "For example: tmem context --max-tokens 2000",
     );
-  return withView(context, { expectScope, hosted: hosted || undefined }, async (view) => {
+  return withView(context, { expectScope, hosted: hosted || undefined, withOthers: true }, async (view) => {
     const bytes = maxTokens * BYTES_PER_TOKEN - ENVELOPE;
     if (!view.isAvailable) {
       const lines = [unavailableLine(view)];
@@ -145,7 +145,7 @@ export async function briefing(
     }
     const key = sessionKey("asked", context.agent ?? "");
     const { lines, shown, leftOut } = await compose(view, {
-      opening: [openingLine(view), ...syncLines(view, options.pulling)],
+      opening: [...openingLines(view), ...syncLines(view, options.pulling)],
       since: heard.since ?? readSession(context, key)?.heard,
       matches: matchingPaths(search(view, query)),
       ...{ bytes, omit, list: "all" },

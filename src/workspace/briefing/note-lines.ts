@@ -47,7 +47,13 @@ export class NoteLines {
   /** Returns those of the notes that name code which has moved or gone, as far as git tells in time. */
   async markStale(paths: string[]): Promise<string[]> {
     const { view } = this;
-    const found = await view.inTime(staleReferences(view.session, paths, (path) => view.note(path)?.text ?? ""));
+    const found = await view.inTime(
+      staleReferences(
+        view.session,
+        paths.filter((path) => view.note(path)?.entry === path),
+        (path) => view.note(path)?.text ?? "",
+      ),
+    );
     for (const [path, stale] of found ?? []) this.stale.set(path, `stale: ${stale.map(describeStale).join("; ")}`);
     return paths.filter((path) => this.stale.has(path));
   }

@@ -12,7 +12,7 @@ import { compose, FULL_SHARE, linesIn, markedLayout, type Outline } from "./brie
 import { BYTES_PER_TOKEN, oneLine, type Section, sizeOf } from "./layout.js";
 import { baselineOf, changedSince, commitsSince } from "./news.js";
 import { loadedWith, NoteLines } from "./note-lines.js";
-import { openingLine, type Saving, savingLines, syncLines, unavailableLine } from "./opening.js";
+import { openingLines, type Saving, savingLines, syncLines, unavailableLine } from "./opening.js";
 import { byPlace, placeOf } from "./place.js";
 import { isTask, matchingPaths, search, strongMatches, usualOrder } from "./ranking.js";
 import { alwaysSection, listOf, newsSection, notesSection, warnings } from "./sections.js";
@@ -60,7 +60,7 @@ export async function begin(
     const { lines, record } = unavailable(view, {});
     return { lines, record: { ...record, heard: undefined } };
   }
-  const opening = [openingLine(view), ...savingLines(view, client.saving), ...syncLines(view, pulling)];
+  const opening = [...openingLines(view), ...savingLines(view, client.saving), ...syncLines(view, pulling)];
   const { lines, named, leftOut, warned } = await compose(view, {
     ...outline,
     opening,
@@ -148,7 +148,12 @@ export async function goOn(view: MemoryView, record: SessionRecord, prompt = "")
   );
   lines.avoidRepeating(loaded);
 
-  const suspects = [...view.records.map(({ path }) => path), ...view.outOfStep.keys(), ...changed];
+  const suspects = [
+    ...view.stores.flatMap(({ prefix, records, outOfStep }) =>
+      [...records.map(({ path }) => path), ...outOfStep.keys()].map((path) => prefix + path),
+    ),
+    ...changed,
+  ];
   const isNew = (line: string): boolean => !warned.includes(deriveId(line));
   const alerts = (await warnings(view, suspects, commits)).map((section) => ({
     ...section,

@@ -8,6 +8,7 @@ import { status } from "../../engine/status.js";
 import { type MemoryView, withView } from "../../view/view.js";
 import { Background } from "../background.js";
 import type { Client, Told } from "../briefing/session.js";
+import { withOthers } from "../other-memories.js";
 import { keptSince } from "../share.js";
 import { claim, readSession, sessionKey, updateSession } from "./records.js";
 import { beginTurn, commitEdits, endTurn, turnUnderWay } from "./turns.js";
@@ -87,7 +88,7 @@ export class AgentSession {
     let hasEdits = true;
     if (client && !readSession(this.context, this.key)) await this.isOpenedByOther("prompt", until);
     const text = await this.tell(until, async (view, record) => {
-      hasEdits = [...view.outOfStep.values()].some(({ state }) => state === "edited");
+      hasEdits = [...(view.stores[0]?.outOfStep.values() ?? [])].some(({ state }) => state === "edited");
       if (!client) return { lines: [], record: {} };
       const { goOn } = await briefings();
       const first = record.heard ? undefined : await this.open(view, { client: await client(), hearsPrompts: true });
@@ -108,7 +109,7 @@ export class AgentSession {
     return explained(async () => {
       const { context, key } = this;
       const [{ turn, stoppedAt = 0 }, now] = [readSession(context, key) ?? {}, context.now()];
-      const report = await status(context);
+      const report = await withOthers(context, "status", {}, () => status(context));
       const { attention, entries, keptLocal = [] } = report;
       const isFresh = ({ path }: { path: string }): boolean =>
         (statIfPresent(context.fs, join(context.dir, path))?.ctimeMs ?? 0) > stoppedAt - COARSEST_CLOCK_MS;
@@ -147,7 +148,7 @@ export class AgentSession {
 
   private tell(until: number, brief: (view: MemoryView, record: SessionRecord) => Promise<Told>): Promise<string> {
     return explained(() =>
-      withView(this.context, { until }, async (view) => {
+      withView(this.context, { until, withOthers: true }, async (view) => {
         const { lines, record } = await brief(view, readSession(this.context, this.key) ?? {});
         updateSession(this.context, this.key, record);
         if (view.isPartial || Date.now() >= until) await new Background(this.context).request("index");
