@@ -5,6 +5,7 @@ import type { Report, SetupResult } from "../core/types.generated.js";
 import { count } from "../core/words.js";
 import { adoptFolder } from "../setup/adopt.js";
 import { AGENT_MEMORY, AGENT_NOTES, agentMemoryState, planAgentMemory } from "../setup/agent-memory.js";
+import { chooseOthers, joinOthers } from "../setup/also.js";
 import { planClientFiles } from "../setup/clients/index.js";
 import { connectedClients, installedClients } from "../setup/clients/inspect.js";
 import type { ClientName } from "../setup/clients/names.js";
@@ -75,7 +76,11 @@ export async function setUpRepository(
   const asks = cli.canPrompt && !options.yes && !cli.json;
   const choose = asks ? chooseRemote : undefined;
   const home = await chooseHome(repository, folder, { ...options, interactive: cli.canPrompt, choose });
-  const readers = readersOf(home);
+  const others = await chooseOthers(repository, options.also ?? [], options.public === true);
+  const readers = [
+    readersOf(home),
+    ...others.map(({ name, recorded }) => `@${name} is the memory at ${inline(recorded.remote)}.`),
+  ].join("\n");
   const described = { workspace: folder.dir, remote: home.shownUrl, clients };
   // Planned before the join too, so that a file which is refused leaves no workspace behind.
   const planned = planFiles(project, clients, folder.dir, asksForDriver(repository));
@@ -114,9 +119,10 @@ export async function setUpRepository(
   const offersDriver = asks && !folder.standing && mergeable.length > 0;
   const withDriver =
     asksForDriver(repository) || (offersDriver && (await confirm(`${offer} Let git use tmem's merge there?`, false)));
+  const { also, warnings: ofOthers } = await joinOthers(repository, workspace, others, cli.options);
   const result = planFiles(project, clients, folder.dir, withDriver).finish({});
 
-  const warnings = [...home.warnings, ...moveWarnings(move), ...pulled.warnings];
+  const warnings = [...home.warnings, ...moveWarnings(move), ...pulled.warnings, ...ofOthers];
   // Someone who may only read the remote is still set up.
   const synced: Report = await workspace.sync().catch((thrown) => {
     const { code, message, hint } = shownError(thrown);
@@ -124,7 +130,8 @@ export async function setUpRepository(
     return pulled;
   });
   // Only now is the id certain, since a teammate may have started the memory a moment earlier.
-  result.changes.push(...(moved ?? planHome(new Plan(), repository, home, synced.scope.id, false).finish({})).changes);
+  const written = planHome(new Plan(), repository, home, synced.scope.id, moved !== undefined, { also }).finish({});
+  result.changes.push(...(moved ?? written).changes);
   const reported = [...warnings, ...synced.warnings].filter(({ code }) => code !== "empty-remote");
   result.warnings.push(...new Map(reported.map((warning) => [warning.message, warning])).values());
   const imported = copy && (await resultOf(workspace, copy));

@@ -25,6 +25,7 @@ export interface SetupOptions {
   remove?: boolean;
   remote?: string;
   public?: boolean;
+  also?: string[];
   scope?: string;
 }
 
@@ -102,11 +103,14 @@ export async function runSetup(
   const { remove, remote } = options;
   const clients = targets.filter((target) => target !== "merge-driver");
   const isDriver = clients.length < targets.length;
-  const namesMemory = (remote ?? options.scope ?? options.import ?? options.public) !== undefined;
+  const namesMemory = (remote ?? options.scope ?? options.import ?? options.public ?? options.also) !== undefined;
   if (isDriver && clients.length > 0)
     throw badUsage("merge-driver is set up on its own.", "Run: tmem setup merge-driver");
   if (namesMemory && (isDriver || remove))
-    throw badUsage("--remote, --public, --scope and --import are for setting up the memory.", "Leave them out here.");
+    throw badUsage(
+      "--remote, --also, --public, --scope and --import are for setting up the memory.",
+      "Leave them out here.",
+    );
   const { project, named } = locate(cli, options);
   if (isDriver) {
     const next = remove ? "Removed." : "Commit .gitattributes. Each teammate then runs: tmem setup merge-driver";

@@ -7,7 +7,9 @@ import { formatJson } from "../core/json.js";
 import type { MemoryLinks } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { withSlashes } from "../folder/spelling.js";
+import { STORE_DIR } from "../git/store.js";
 import { WorkspaceContext } from "./context.js";
+import type { Session } from "./session.js";
 
 export interface OtherMemory {
   /** With its `@`. */
@@ -45,6 +47,14 @@ export function otherMemories(project: WorkspaceContext): OtherMemory[] {
     contexts.set(key, context);
     return { name, id, context };
   });
+}
+
+/** The projects on this machine that read this memory beside their own. */
+export function projectsOf(session: Session): Session[] {
+  const { projects = [] } = readLinks(session.context);
+  return projects
+    .filter((dir) => statIfPresent(session.context.fs, join(dir, STORE_DIR)))
+    .map((dir) => session.lookAt(dir));
 }
 
 /** The other memory that a path names, and the path inside it. A file of the project's own at that path comes first. */

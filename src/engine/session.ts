@@ -15,7 +15,7 @@ import type { ObjectId, Version } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import { packIfDue } from "./auto-gc.js";
 import { conflictRefMoves } from "./conflict-refs.js";
-import type { WorkspaceContext } from "./context.js";
+import { WorkspaceContext } from "./context.js";
 import { leaveOriginal } from "./copies.js";
 import { CheckedOutFiles } from "./enclosing/checked-out.js";
 import { KeptNotes } from "./privacy/kept-notes.js";
@@ -78,6 +78,12 @@ export class Session extends Reader {
     this.report = options.report ?? new ReportBuilder();
     this.keptNotes = new KeptNotes(this);
     this.dryRun = options.dryRun ?? false;
+  }
+
+  /** A dry run in another workspace on this machine, without its lock. The caller releases its objects. */
+  lookAt(dir: string): Session {
+    const context = new WorkspaceContext(dir, this.context.options, this.hooks);
+    return new Session(context, context.readSettings(), new Store(context.fs, context.storeDir), { dryRun: true });
   }
 
   private get author(): Person {

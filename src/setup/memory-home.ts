@@ -47,6 +47,7 @@ export interface HomeOptions {
   remote?: string | undefined;
   scope?: string | undefined;
   public?: boolean | undefined;
+  also?: string[] | undefined;
   interactive: boolean;
   choose?: Search["choose"];
 }
@@ -201,7 +202,10 @@ export async function chooseHome(
     remote: {
       ...address,
       url: (isFollowed && settings.remote) || address.url,
-      mayBePublic: options.public === true || (wasAgreed && (step !== "move" || publicUrl !== null)),
+      // With --also, --public may be meant for the other memory alone.
+      mayBePublic:
+        (options.public === true && (!options.also || publicUrl !== null)) ||
+        (wasAgreed && (step !== "move" || publicUrl !== null)),
       mayHaveToken: mayHaveToken(address.url, namedByPeople),
     },
     shownUrl: redactUrl(address.url),
@@ -216,13 +220,20 @@ export async function chooseHome(
 }
 
 /** The file keeps its word on the place, unless the memory `isMoving` or had not got there. `--public` is added to it. */
-export function planHome(plan: Plan, repository: Repository, home: MemoryHome, id: string, isMoving: boolean): Plan {
+export function planHome(
+  plan: Plan,
+  repository: Repository,
+  home: MemoryHome,
+  id: string,
+  isMoving: boolean,
+  more: Pick<ProjectFile, "also"> = {},
+): Plan {
   const { file, scope, remote, shownUrl, isCodeRepository } = home;
   const agreed = remote.mayBePublic || undefined;
   const changes =
     file && !isMoving && !home.isSecondTry
       ? { id, ...(agreed && { public: agreed }) }
       : { id, scope, remote: isCodeRepository ? undefined : shownUrl, public: agreed };
-  planProjectFile(plan, repository, changes);
+  planProjectFile(plan, repository, { ...changes, ...more });
   return plan;
 }

@@ -49,6 +49,7 @@ const setup = command({
       "The git repository that keeps the memory, or that it moves to (default: as .tmem.json says, or origin)",
     ),
     public: switchFlag("Agree to a remote that anyone can read"),
+    also: { ...textFlag("NAME=URL: read another memory too, as @NAME/<path>. NAME= drops it"), array: true as const },
     scope: textFlag("Which memory (default: main)"),
     import: textFlag("Copy a folder of notes into the team's memory"),
     remove: switchFlag("Undo this clone's setup, or take the named clients out of the project's files"),
@@ -57,6 +58,7 @@ const setup = command({
   examples: [
     ["setup", "In a code repository, for the first person and each teammate"],
     ["setup --remote <url>", "Keep the memory in another repository, or move it there"],
+    ["setup --also org=<url>", "Add what holds for all of an organisation's repositories"],
     ["setup cursor", "Connect one more client"],
     ["setup --import memory-bank", "Move a tracked folder into the memory"],
     ["setup merge-driver", "Let git merge CLAUDE.md and AGENTS.md with fewer conflicts"],

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { textOf } from "../../core/encoding.js";
 import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
 import { changedFiles } from "../../folder/scan.js";
@@ -6,6 +7,7 @@ import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { readPassages, tellingPassages } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import { projectsOf } from "../other-memories.js";
 import type { Session } from "../session.js";
 import { isUnreviewed, onlyWaits } from "./kept-notes.js";
 
@@ -38,6 +40,7 @@ function meetNotesAtHome(session: Session): void {
 export class HomeText {
   private readonly originals = new Originals<HomeVersion>();
   private readonly added = new Set<string>();
+  private projects: HomeText[] | undefined;
   private ofPersonal: HomeText | undefined;
   private seen: readonly HomeVersion[] | undefined;
   private readonly indexes = new Map<string, { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> }>();
@@ -57,7 +60,22 @@ export class HomeText {
 
   /** The version at home that a text descends from. `last` is the version of the same file that the team has. */
   sourceOf(text: string, last: Version = null): HomeVersion | undefined {
-    return this.load().find(text, this.blobText(last), this.released, this.teams);
+    const known = [this.blobText(last), this.released, this.teams];
+    return this.load().find(text, ...known) ?? this.sourceInProjects(text, known);
+  }
+
+  /** In a memory that projects read beside their own, what is at home in any of those is home text too. */
+  private sourceInProjects(text: string, known: PublicTexts[]): HomeVersion | undefined {
+    this.projects ??= projectsOf(this.session).map((session) => new HomeText(session, undefined, this.picks));
+    for (const project of this.projects) {
+      try {
+        const source = project.load().find(text, ...known, project.released, project.teams);
+        if (source) return { ...source, path: join(project.session.context.dir, source.path) };
+      } finally {
+        project.session.objects.release();
+      }
+    }
+    return undefined;
   }
 
   /** Whether a text is mostly home text, as a note is that has been moved, and not just quoted. */
@@ -140,9 +158,4 @@ export class HomeText {
       if (objects.sizeOf(blob) <= MOST_BYTES_READ) yield textOf(objects.blob(blob));
     for (const bytes of this.edits.values()) if (bytes) yield textOf(bytes);
   }
-}
-
-/** The note or index at home that a text descends from, if any, for a writer into another memory. */
-export function homeSourceOf(session: Session, text: string): string | undefined {
-  return new HomeText(session).sourceOf(text)?.path;
 }
