@@ -53,6 +53,8 @@ export class StoredIndex {
   /** The paths that no segment has. */
   private readonly missing = new Set<string>();
   private readonly parts = new Map<string, Part>();
+  /** Discarded, but still on a disk that is read-only. To open a damaged one again would never end. */
+  private readonly undeleted = new Set<string>();
   private followed: Pick<Source, "tree" | "rules"> | undefined;
   private hasListed = false;
 
@@ -139,7 +141,7 @@ export class StoredIndex {
     this.hasListed = true;
     for (const name of (ifPossible(() => namesIn(this.fs, this.dir)) ?? []).sort()) {
       try {
-        if (name.endsWith(SUFFIX) && !this.parts.has(name)) this.adopt(this.onDisk(name));
+        if (name.endsWith(SUFFIX) && !this.parts.has(name) && !this.undeleted.has(name)) this.adopt(this.onDisk(name));
       } catch (error) {
         this.recover(error);
       }
@@ -174,7 +176,7 @@ export class StoredIndex {
       if (isLive) this.set(path, this.places.get(path)?.version ?? null);
     });
     this.parts.delete(name);
-    ifPossible(() => this.fs.unlinkSync(join(this.dir, name)));
+    if (!ifPossible(() => this.fs.unlinkSync(join(this.dir, name)) === undefined)) this.undeleted.add(name);
   }
 
   /** Drops empty segments. With time to spare, also those that are mostly old versions, or many and light. */

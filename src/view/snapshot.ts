@@ -130,9 +130,10 @@ async function steadyLook(context: WorkspaceContext, options: SnapshotOptions): 
       const snapshot = await look(context, store, options);
       if (isLast() || (stampOf(store) === before && !sawFalseDeletion(snapshot))) return snapshot;
     } catch (error) {
+      // The watch tells of each change once, and this look may have been told of some.
+      delete lookers.get(context)?.watch;
       if (isLast() || stampOf(store) === before) {
         store.objects.release();
-        lookers.delete(context);
         throw error;
       }
     }

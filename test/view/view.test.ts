@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { Workspace } from "../../src/index.js";
 import { team } from "../support/team.js";
@@ -47,6 +48,22 @@ describe("the index", () => {
       fs.writeFileSync(`${INDEX}/a.segment`, bytes);
       expect(await recall(ana, "service 3 logs")).toEqual(wanted);
     }
+  });
+
+  test("a damaged part that cannot be deleted is passed over", async () => {
+    const { ana, fs } = await team({ "a.md": "Quokka.\n" });
+    const wanted = await recall(ana, "quokka");
+    const [file] = segmentsOf(fs);
+    fs.writeFileSync(file, fs.readFileSync(file, "latin1").replace(/quokka(?!.*quokka)/s, "wombat"), "latin1");
+    let tries = 0;
+    const unlinkSync = (path) => {
+      // The limit ends what would otherwise be an endless loop.
+      if (path !== file || ++tries === 20) return fs.unlinkSync(path);
+      throw Object.assign(new Error("read-only"), { code: "EROFS" });
+    };
+    const options = { ...ana.options, fs: { ...fs, unlinkSync } };
+    expect(await recall({ dir: ana.dir, options }, "quokka")).toEqual(wanted);
+    expect(tries).toBe(1);
   });
 
   test("a program that goes on outlives its loss, and a file in its place", async () => {
@@ -115,7 +132,7 @@ describe("a reader waits for no writer", () => {
 });
 
 test("a server on a large folder sees new, removed and held files, and reads an edit in place", async () => {
-  const { ana } = await team({});
+  const { ana, fs } = await team({});
   ana.write(notes(2600));
   await ana.commit();
   const [facts, documents] = [ana.facts(), ana.documents()];
@@ -126,6 +143,19 @@ test("a server on a large folder sees new, removed and held files, and reads an 
   expect(await found("7")).not.toContain("n/7.md");
   expect((await documents.read("n/8.md")).content).toBe("A walrus.\n");
   expect(await found("walrus")).toEqual(["n/8.md"]);
+
+  // A writer takes a step, and the look that had found an edit fails.
+  ana.write({ "n/9.md": "A wombat.\n" });
+  await sleep(100);
+  const { openSync } = fs;
+  fs.openSync = (path, ...rest) => {
+    if (path !== "/ana/n/9.md") return openSync(path, ...rest);
+    fs.openSync = openSync;
+    fs.appendFileSync("/ana/.tmem/state.json", "\n");
+    throw new Error("moved");
+  };
+  expect((await documents.read("n/9.md")).content).toBe("A wombat.\n");
+  expect(fs.openSync).toBe(openSync);
 });
 
 test.each([
