@@ -1,5 +1,6 @@
 import { textOf } from "../core/encoding.js";
 import type { Diff, EntryDiff, EntryState } from "../core/types.generated.js";
+import { byPath } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { findOwnEdits } from "../engine/enclosing/checkouts.js";
 import { patchOf, patchOfTexts, withheld } from "../engine/patch.js";
@@ -24,7 +25,7 @@ export function diff(context: WorkspaceContext, options: { path?: string }): Pro
       }
     };
 
-    for (const { path, before, bytes } of (await findOwnEdits(session)).filter(isAsked)) {
+    for (const { path, before, bytes } of (await findOwnEdits(session)).filter(isAsked).sort(byPath)) {
       const old = before && textOf(objects.blob(before));
       add(path, "uncommitted", "local-only", await patchOfTexts(path, old, bytes && textOf(bytes)));
     }
