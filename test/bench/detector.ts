@@ -1,5 +1,5 @@
 /**
- * Prints the detector's figures for docs/benchmarks.md, and the weights for statements/weights.ts.
+ * Prints the detector's figures for docs/internals/benchmarks.md, and the weights for statements/weights.ts.
  *
  *   npx esbuild test/bench/detector.ts --bundle --platform=node | node - <data folder>
  */

@@ -12,7 +12,7 @@ const missing = [
   ...["TMEM_WINDOWS_NODE", "TMEM_PWSH"].filter((name) => !fs.existsSync(env[name] ?? "")),
 ];
 if (missing.length > 0) {
-  console.error(`The portability suite did not run. It needs ${missing.join(", ")}: see docs/systems.md.`);
+  console.error(`The portability suite did not run. It needs ${missing.join(", ")}: see docs/internals/systems.md.`);
   process.exit(env.CI ? 1 : 0);
 }
 

@@ -1,4 +1,4 @@
-// What each client needs in a project. docs/agents.md says which of this has been run, and which was read in its docs.
+// What each client needs in a project. docs/internals/clients.md says which of this has been run, and which was read in its docs.
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { claudeHome } from "./auto-memory.js";
