@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TmemError } from "../core/errors.js";
 import type { Workspace } from "../workspace/workspace.js";
 
-export function hookSeconds(byDefault = 10): number {
+function hookSeconds(byDefault = 10): number {
   const given = Number(process.env.TMEM_HOOK_TIMEOUT);
   return given > 0 ? Math.min(given, 3600) : byDefault;
 }

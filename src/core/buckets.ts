@@ -1,5 +1,5 @@
 /** Statements made from one template can all share a key. Only this many of them are compared with a new one. */
-export const MOST_PER_KEY = 50;
+const MOST_PER_KEY = 50;
 
 /** Values filed under keys, in the order of filing. */
 export class Buckets<K, V> {

@@ -11,7 +11,7 @@ export interface Encoding {
 
 export const UTF8: Encoding = { charset: "utf8", bom: false };
 
-const BOM = "\uFEFF";
+export const BOM = "\uFEFF";
 /** One stray byte makes a UTF-8 file read as Latin-1, and its BOM must not then hide its frontmatter. */
 const BOM_IN_LATIN1 = "\xef\xbb\xbf";
 

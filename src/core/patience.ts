@@ -19,10 +19,10 @@ const RETRIED = [
 /** Without one of the store's files a command stops. An entry just waits for the next, and there may be thousands. */
 const PATIENCE_MS = { store: 2000, entry: 500 };
 /** After a wait in vain for one entry, the others get only a second look for so long. */
-const WEARY_MS = 10_000;
+const SKIP_WAITING_MS = 10_000;
 
 /** Whether an error may mean only that another program has the file open. */
-export function mayBeInUse(error: unknown): boolean {
+function mayBeInUse(error: unknown): boolean {
   return IN_USE.has(errno(error) ?? "");
 }
 
@@ -51,7 +51,7 @@ function isForbidden(fs: FileSystem, file: string): boolean {
 
 /** The same file system, with a short wait wherever a file is in use. Entries are in `dir`, and outside `storeDir`. */
 export function patient(fs: FileSystem, dir: string, storeDir: string): FileSystem {
-  let wearyUntil = 0;
+  let skipsWaitingUntil = 0;
   const isEntry = (file: string): boolean => file.startsWith(dir + sep) && !file.startsWith(storeDir + sep);
   const retrying = (call: (typeof RETRIED)[number]) => {
     const once = (args: unknown[]): unknown => (fs[call] as (...all: unknown[]) => unknown)(...args);
@@ -65,11 +65,11 @@ export function patient(fs: FileSystem, dir: string, storeDir: string): FileSyst
         if (files.some((file) => isForbidden(fs, file))) throw error;
         if (!files.some(isEntry)) return persist(() => once(args));
       }
-      const isWeary = performance.now() < wearyUntil;
+      const skipsWaiting = performance.now() < skipsWaitingUntil;
       try {
-        return persist(() => once(args), isWeary ? 0 : PATIENCE_MS.entry);
+        return persist(() => once(args), skipsWaiting ? 0 : PATIENCE_MS.entry);
       } catch (error) {
-        if (!isWeary) wearyUntil = performance.now() + WEARY_MS;
+        if (!skipsWaiting) skipsWaitingUntil = performance.now() + SKIP_WAITING_MS;
         throw error;
       }
     };

@@ -1,9 +1,9 @@
 // The one reader of the dates that people type: in flags, in requests and in frontmatter.
 import { badUsage } from "./errors.js";
 
-const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 const UNITS: [RegExp, number][] = [
   [/^s(ec(ond)?s?)?$/, 1000],
   [/^m(in(ute)?s?)?$/, MINUTE],

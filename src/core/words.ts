@@ -8,6 +8,11 @@ export function short(id: string): string {
   return id.slice(0, 8);
 }
 
+/** At most so many characters and an ellipsis, with no half of an emoji at the end. */
+export function truncated(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
 /** Quotes a word of a command that the reader may paste into a shell. */
 export function shellWord(word: string): string {
   return /^[\p{L}\p{N}_./@:+,=-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

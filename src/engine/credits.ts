@@ -1,11 +1,10 @@
 // Who wrote the disputed lines of a conflict. Finding out walks history, so each answer is kept while the conflict is open.
-import { textOf } from "../core/encoding.js";
 import { ifPossible } from "../core/errors.js";
 import { readIfPresent, writeAtomically } from "../core/files.js";
 import { cacheFile } from "../git/caches.js";
 import { lastChangeTo } from "../git/ledger/history.js";
 import { maskSecrets } from "../guards/guards.js";
-import { splitLines } from "../markdown/lines.js";
+import { trimmedLines } from "../markdown/lines.js";
 import { mapVersions, otherSide, type Side } from "../merge/text/types.js";
 import { type ConflictRecord, isConflict, type OpenRecord, RECORDS, sidePath } from "../metadata/conflicts.js";
 import type { Commit } from "../model/commit.js";
@@ -18,8 +17,6 @@ export interface Credit {
 }
 
 export type Credits = (record: ConflictRecord) => Record<Side, Credit>;
-
-const linesOf = (text: string): string[] => splitLines(text).map((line) => line.trim());
 
 /** Where the owner's side stood at its path: a parent of the commit that moved it into the record. */
 function startOfOurs(
@@ -50,26 +47,26 @@ export async function findWriters(
   theirs: Version,
   head = reader.head,
 ): Promise<(Commit | null)[]> {
-  const { objects, guards, settings } = reader;
+  const { objects, settings } = reader;
   const { mergeText } = await import("../merge/text/index.js");
-  const read = (version: Version): string =>
-    version && !guards.checkSize(objects.sizeOf(version)) ? textOf(objects.blob(version)) : "";
+  const read = (version: Version): string => reader.textWithinLimit(version);
   const versions = { base: record.base, ours: record.ours, theirs };
   const texts = mapVersions(versions, read);
   const { chunks } = mergeText(texts, { stampKeys: settings["merge.stampKeys"] });
   const hunks = chunks.filter((chunk) => chunk.kind === "disputed");
 
-  const old = new Set(linesOf(texts.base));
-  const inHunks = (version: Side | "base"): string[] => hunks.flatMap((hunk) => linesOf(hunk[version])).filter(Boolean);
+  const old = new Set(trimmedLines(texts.base));
+  const inHunks = (version: Side | "base"): string[] =>
+    hunks.flatMap((hunk) => trimmedLines(hunk[version])).filter(Boolean);
   const addedBy = (side: Side): string | undefined => inHunks(side).find((line) => !old.has(line));
 
   const writerOf = (side: Side, start: ObjectId): Commit => {
-    const kept = new Set(linesOf(texts[side]));
+    const kept = new Set(trimmedLines(texts[side]));
     const [added, removed] = [addedBy(side), inHunks("base").find((line) => !kept.has(line))];
     return firstWith(reader, start, record.path, (version) => {
       if (version === versions[side]) return true;
       if (version === null || versions[side] === null) return false;
-      const lines = new Set<string | undefined>(linesOf(read(version)));
+      const lines = new Set<string | undefined>(trimmedLines(read(version)));
       // The other side's rewrite lacks a removed line too. With no line to go by, the whole version is in dispute.
       return added ? lines.has(added) : !!removed && !lines.has(removed) && !lines.has(addedBy(otherSide(side)));
     });

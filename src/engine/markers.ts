@@ -1,4 +1,3 @@
-import { textOf } from "../core/encoding.js";
 import { versionsOf } from "../git/ledger/history.js";
 import { parseMessage } from "../git/ledger/trailers.js";
 import { type MarkedHunk, markedHunks } from "../guards/markers.js";
@@ -7,9 +6,8 @@ import type { ObjectId } from "../model/objects.js";
 import { renamesIn } from "./disputes.js";
 import type { Reader } from "./reader.js";
 
-function hunksAt({ objects, guards }: Reader, commit: ObjectId, path: string): MarkedHunk[] {
-  const blob = objects.treeOf(commit).version(path);
-  return blob && !guards.checkSize(objects.sizeOf(blob)) ? markedHunks(textOf(objects.blob(blob))) : [];
+function hunksAt(reader: Reader, commit: ObjectId, path: string): MarkedHunk[] {
+  return markedHunks(reader.textWithinLimit(reader.objects.treeOf(commit).version(path)));
 }
 
 /** The one of `hunks` that first appeared in a merge that git made. Its lines may have been edited since. */

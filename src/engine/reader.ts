@@ -85,6 +85,11 @@ export class Reader {
     return guards.checkStored(path, this.objects.sizeOf(blob), () => this.objects.blob(blob));
   }
 
+  /** For comparing, not for showing. Empty for no version, and for one over the size limit, which anyone may have pushed. */
+  textWithinLimit(version: Version): string {
+    return version && !this.guards.checkSize(this.objects.sizeOf(version)) ? textOf(this.objects.blob(version)) : "";
+  }
+
   /** Any stored text on its way out. History can hold what no guard ever saw, so it is checked now. */
   printable(path: string, blob: ObjectId): string | Rejection {
     return this.checkBlob(path, blob) ?? escapeHidden(textOf(this.objects.blob(blob)));

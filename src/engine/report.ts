@@ -13,7 +13,7 @@ import { hidingMessage } from "./privacy/wording.js";
 import type { Reader } from "./reader.js";
 import type { Session } from "./session.js";
 
-export function rejectionReason(reader: Reader, record: Exclude<OpenRecord, { kind: "both-changed" }>): string {
+function rejectionReason(reader: Reader, record: Exclude<OpenRecord, { kind: "both-changed" }>): string {
   return reader.guards.reasonFor({ ...record, state: record.kind });
 }
 

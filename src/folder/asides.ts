@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { readIfPresent, readStored, removeIfPresent, statIfPresent, syncDir, writeAtomically } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
 import { formatJson } from "../core/json.js";
+import { DAY, MINUTE } from "../core/times.js";
 import type { Aside } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
 import { hashObject, versionOf } from "../model/objects.js";
 
-const MINUTE = 60_000;
-const KEPT_FOR = 24 * 60 * MINUTE;
+const KEPT_FOR = DAY;
 /** Each costs a `stat` on every run, so only this many outlive their first minute. */
 const MOST_KEPT = 500;
 

@@ -8,7 +8,7 @@ import { removeIfPresent } from "../core/files.js";
 import type { Liveness } from "./process-identity.js";
 
 /** Ends the name of a socket that is not yet in its place. */
-export const UNBORN = ".new";
+export const NOT_LISTENING_YET = ".new";
 
 /** A socket's address holds about 100 bytes, which a workspace's path may exceed. */
 async function byShortPath<T>(dir: string, use: (shortDir: string) => Promise<T>): Promise<T> {
@@ -26,14 +26,14 @@ export async function openLivenessSocket(dir: string, name: string): Promise<(()
   try {
     // Under another name first, since between `bind` and `listen` it looks dead.
     await byShortPath(dir, (shortDir) => {
-      const options = { path: `${shortDir}/${name}${UNBORN}`, exclusive: true, writableAll: true };
+      const options = { path: `${shortDir}/${name}${NOT_LISTENING_YET}`, exclusive: true, writableAll: true };
       return new Promise<void>((done, fail) => server.on("error", fail).listen(options, done));
     });
-    fs.renameSync(join(dir, name + UNBORN), join(dir, name));
+    fs.renameSync(join(dir, name + NOT_LISTENING_YET), join(dir, name));
     return () => server.close();
   } catch {
     server.close();
-    removeIfPresent(fs, join(dir, name + UNBORN));
+    removeIfPresent(fs, join(dir, name + NOT_LISTENING_YET));
     return null;
   }
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ifPossible, TmemError } from "../core/errors.js";
 import { namesIn, removeIfPresent, statIfPresent } from "../core/files.js";
 import type { FileSystem } from "../core/host.js";
-import { openLivenessSocket, probeLivenessSocket, UNBORN } from "./liveness-socket.js";
+import { NOT_LISTENING_YET, openLivenessSocket, probeLivenessSocket } from "./liveness-socket.js";
 import { LockQueue } from "./lock-queue.js";
 import { isStopped, livenessOf, ownIdentity, sharesKernel } from "./process-identity.js";
 
@@ -37,7 +37,7 @@ export async function findHolder(fs: FileSystem, dir: string, own?: string): Pro
   for (const name of namesIn(fs, dir)) {
     if (name === own) continue;
     if (await isLive(fs, dir, name)) {
-      if (!name.endsWith(UNBORN)) return name;
+      if (!name.endsWith(NOT_LISTENING_YET)) return name;
     } else removeIfPresent(fs, join(dir, name));
   }
   return undefined;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { namesIn, removeIfPresent, statIfPresent } from "../core/files.js";
+import { HOUR } from "../core/times.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Store } from "./store.js";
 
-const HOUR = 3_600_000;
 const LARGEST = 64 << 20;
 /** One pack's worth, which takes about a second. */
 const STEP = { objects: 5000, bytes: 32 << 20 };

@@ -2,6 +2,7 @@
 // if short, emptied: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
 
 import { textOf } from "../core/encoding.js";
+import { DAY } from "../core/times.js";
 import type { Hold, TakenVersion } from "../core/types.generated.js";
 import { splitLines } from "../markdown/lines.js";
 import { runsOf, wordsOf } from "../markdown/wording.js";
@@ -23,7 +24,6 @@ export const HOLD_REASONS: Record<HoldRule, string> = {
   "conflict-markers": "it has conflict markers",
 };
 
-export const DAY = 86_400_000;
 const MOST_REMOVED = 10;
 /** Below both of these a note is a sentence or two, which is rewritten whole every day. */
 const LONG_NOTE = { bytes: 500, lines: 20 };

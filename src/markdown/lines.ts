@@ -3,6 +3,10 @@ export function splitLines(text: string): string[] {
   return text.match(text.includes("\n") ? /[^\n]*\n|[^\n]+/g : /[^\r]*\r|[^\r]+/g) ?? [];
 }
 
+export function trimmedLines(text: string): string[] {
+  return splitLines(text).map((line) => line.trim());
+}
+
 export function withoutEnd(line: string): string {
   return line.slice(0, line.endsWith("\r\n") ? -2 : line.endsWith("\n") || line.endsWith("\r") ? -1 : undefined);
 }

@@ -13,7 +13,7 @@ export interface LinkedNote {
   names?: readonly string[];
 }
 
-const EXTENSION = /\.(?:md|markdown|mdc)$/i;
+export const EXTENSION = /\.(?:md|markdown|mdc)$/i;
 
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
 export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type MarkdownLine, withoutMarker } from "./blocks.js";
-import { spellingKey } from "./link-graph.js";
+import { EXTENSION, spellingKey } from "./link-graph.js";
 
 export interface Mention {
   /** As the line spells it, with an extension. It may lack its folder, or be in another case. */
@@ -12,14 +12,13 @@ export interface Mention {
 }
 
 /** Lines that tell of one thing: an item with the lines that it wraps onto, or any other line alone. */
-export interface Passage {
+export interface MentionSpan {
   start: number;
   end: number;
   /** In an index, any line may tell of a note. Elsewhere only an item, a row or a line that opens with a link does. */
   mentions: Mention[];
 }
 
-const EXTENSION = /\.(?:md|markdown|mdc)$/i;
 const FILE_NAME_END = /\.(?:md|markdown|mdc)(?![a-z\d])/gi;
 const URL_START = /^(?:https?|mailto):/i;
 const LINK = /\]\(\s{0,9}<?((?:[^()<>#?\n]|\([^()\n]{0,99}\)){1,1000})/g;
@@ -117,13 +116,13 @@ export function passagesOf(
   path: string,
   lines: MarkdownLine[],
   wanted = (_: MarkdownLine): boolean => true,
-): Passage[] {
+): MentionSpan[] {
   const definitions = new Map<string, string>();
   for (const { text } of lines) {
     const [, label, target] = DEFINITION.exec(text) ?? [];
     if (label && target) definitions.set(label.toLowerCase(), target);
   }
-  const passages: Passage[] = [];
+  const passages: MentionSpan[] = [];
   let isMidSentence = false;
   for (let start = 0, end = 1; start < lines.length; start = end++) {
     const first = lines[start] as MarkdownLine;

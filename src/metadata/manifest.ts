@@ -44,7 +44,7 @@ export function parseManifest(tree: Tree): Parsed<Manifest> {
 }
 
 /** Whatever its format. Undefined for one that is missing or damaged. */
-export function peekManifest(tree: Tree): Manifest | undefined {
+function peekManifest(tree: Tree): Manifest | undefined {
   const parsed = parseMeta(tree, MANIFEST, (json) => parseJson(json, valid.Manifest));
   return parsed.ok ? parsed.value : undefined;
 }

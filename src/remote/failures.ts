@@ -1,5 +1,5 @@
 import { type ErrorCode, TmemError } from "../core/errors.js";
-import { shellWord } from "../core/words.js";
+import { shellWord, truncated } from "../core/words.js";
 import { scrubber } from "./credentials.js";
 import type { TransportOptions } from "./transport.js";
 import { redactUrl } from "./url.js";
@@ -128,7 +128,7 @@ export function failure(cause: Cause, context: Context, detail = ""): TmemError 
   const { code, message, hint } = WORDING[cause]({ ...context, url: redactUrl(context.url) });
   const lines = linesOf(scrubber(context)(detail)).filter((line) => !NOISE.test(line));
   const said = [...new Set(lines.map((line) => line.replace(/^(?:(?:remote|fatal|error): )+/, "")))].join("; ");
-  const shown = said.length > MAX_DETAIL ? `${said.slice(0, MAX_DETAIL)}…` : said;
+  const shown = truncated(said, MAX_DETAIL);
   return new TmemError(code, shown ? `${message}: ${shown.replace(/(?<![.!?…])$/, ".")}` : `${message}.`, { hint });
 }
 

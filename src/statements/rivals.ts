@@ -1,7 +1,7 @@
 import { type Claim, hasSubject, type Term } from "./claim.js";
 import { missingFrom } from "./swaps.js";
 import { piecesOf } from "./tokens.js";
-import { ADDITIVE, FAMILY_OF, ITEM_OPENERS, stem } from "./words.js";
+import { ADDITIVE, FAMILY_OF, ITEM_OPENERS, singular } from "./words.js";
 
 /** Whether `x` in claim `a` and `y` in claim `b` exclude each other, given that they stand in the same place. */
 export function areRivals(a: Claim, x: Term, b: Claim, y: Term): boolean {
@@ -53,5 +53,5 @@ function elaborates(longer: Term, shorter: Term): boolean {
   const rest = longer.key.startsWith(shorter.key) ? longer.key.slice(shorter.key.length) : "";
   if (shorter.kind === "code") return /^ ?[&|;]|^\(/.test(rest);
   if (shorter.kind === "word") return longer.kind === "word" && rest !== "";
-  return piecesOf(longer).map(stem).includes(shorter.key);
+  return piecesOf(longer).map(singular).includes(shorter.key);
 }

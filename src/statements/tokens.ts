@@ -1,5 +1,5 @@
 import { isUnit, quantityKey } from "./quantities.js";
-import { FAMILY_OF, GLUE, NEGATIONS, NUMBER_WORDS, OPPOSITES, SPELLINGS, stem } from "./words.js";
+import { FAMILY_OF, GLUE, NEGATIONS, NUMBER_WORDS, OPPOSITES, SPELLINGS, singular } from "./words.js";
 
 type Kind = "word" | "number" | "name" | "code" | "glue" | "negation" | "mark";
 
@@ -78,7 +78,7 @@ function wordToken(text: string, startsClause: boolean): Token {
   const spelling = SPELLINGS.get(lower);
   if (spelling === undefined && /^[-$@]|[/\\_=@.:]/.test(text)) return token(text, lower, "code");
 
-  const key = spelling ?? stem(lower);
+  const key = spelling ?? singular(lower);
   const opposite = OPPOSITES.get(key);
   if (opposite !== undefined) return token(text, opposite, "word", true);
   const capital = startsClause ? text.slice(1) !== lower.slice(1) : text !== lower;

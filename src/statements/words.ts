@@ -49,7 +49,7 @@ export const PAST = setOf("was were wasn't weren't did didn't had been would");
 /** These have one subject for each object, so "Ana owns billing" is about billing. */
 export const OWNING = setOf("owns leads maintains manages");
 
-/** Common verbs, in the singular that `stem` leaves. The first one in a sentence ends its subject. */
+/** Common verbs, as `singular` leaves them. The first one in a sentence ends its subject. */
 export const VERBS = setOf(`
   use prefer run live listen happen go goes expire take cost start end return point send write talk connect
   support include contain has have like love know provide handle accept need require depend
@@ -130,7 +130,7 @@ export const NUMBER_WORDS: readonly string[] = [
 ];
 
 /** Folds plurals and the third person. Tense is kept: "used" does not say what "uses" says. */
-export function stem(word: string): string {
+export function singular(word: string): string {
   if (word.length < 4 || !word.endsWith("s") || FAMILY_OF.has(word)) return word;
   if (word.endsWith("'s")) return word.slice(0, -2);
   if (word.endsWith("ies")) return `${word.slice(0, -3)}y`;

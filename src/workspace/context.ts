@@ -28,7 +28,7 @@ function entryOf(view: MemoryView, note: Note): Available["entries"][number] {
   };
 }
 
-export function contextOf(view: MemoryView): MemoryContext {
+function contextOf(view: MemoryView): MemoryContext {
   if (!view.isAvailable)
     return { available: false, reason: "unresolved-conflicts", conflicts: view.records.map(({ id }) => id) };
   const warnings: Warning[] = [];

@@ -5,7 +5,7 @@ import { textOf } from "../../core/encoding.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
 import { escapeHidden, findHiddenText } from "../../guards/hidden-text.js";
 import { markedHunks } from "../../guards/markers.js";
-import { splitLines } from "../../markdown/lines.js";
+import { splitLines, trimmedLines } from "../../markdown/lines.js";
 import type { Version } from "../../model/objects.js";
 import type { Change } from "../../model/tree-diff.js";
 import { isRegular } from "../../model/tree-format.js";
@@ -28,7 +28,7 @@ export function misleadingIn(session: Session, { path, before, after }: Change):
   const text = textOf(bytes);
   const old = (): string => (before ? textOf(session.objects.blob(before)) : "");
   if (findHiddenText(text)) {
-    const known = new Set(splitLines(old()).map((line) => line.trim()));
+    const known = new Set(trimmedLines(old()));
     const index = splitLines(text).findIndex((line) => escapeHidden(line) !== line && !known.has(line.trim()));
     if (index >= 0) return { rule: "hidden-text", line: index + 1 };
   }

@@ -2,6 +2,7 @@
 
 import { textOf } from "../../core/encoding.js";
 import { statIfPresent } from "../../core/files.js";
+import { HOUR } from "../../core/times.js";
 import type { Arrival } from "../../core/types.generated.js";
 import { lastChangeTo, ownChanges } from "../../git/ledger/history.js";
 import { REFS } from "../../git/store.js";
@@ -16,7 +17,6 @@ import { mergeWithDisk } from "../merge-with-disk.js";
 import type { Session } from "../session.js";
 import { isToday, teamsCommit } from "./taken.js";
 
-const HOUR = 3_600_000;
 /** Keeps `state.json` small. A backup that undoes more than this is held by the other rules. */
 const MOST_ARRIVALS = 200;
 const FILES_SAMPLED = 20;

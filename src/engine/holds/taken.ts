@@ -1,9 +1,10 @@
 // What this workspace has taken from the team in the last day, which `state.json` keeps as `taken`.
 
 import { TmemError } from "../../core/errors.js";
+import { DAY } from "../../core/times.js";
 import type { TakenVersion } from "../../core/types.generated.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { DAY, findHolds, HOLD_REASONS, type HoldRule, type Verdict } from "../../guards/holds.js";
+import { findHolds, HOLD_REASONS, type HoldRule, type Verdict } from "../../guards/holds.js";
 import { hashObject, type ObjectId, type Version } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";

@@ -1,14 +1,14 @@
 // What a file held when it stayed home before, for restore, undo and rollback.
 import { decode, encode, textOf } from "../../core/encoding.js";
 import type { HomeVersion } from "../../core/types.generated.js";
-import { joinLines, splitLines } from "../../markdown/lines.js";
+import { joinLines, splitLines, trimmedLines } from "../../markdown/lines.js";
 import { versionOf } from "../../model/objects.js";
 import type { HomeHistory } from "./history.js";
 import { type HomeLine, withKeptLines } from "./index-lines.js";
 
 /** The latest version that has something which `disk` lacks: another text, or of an index a line that stayed home. */
 export function lastLost(history: HomeHistory, path: string, disk: Buffer | null): HomeVersion | undefined {
-  const present = new Set(disk && splitLines(textOf(disk)).map((line) => line.trim()));
+  const present = new Set(disk && trimmedLines(textOf(disk)));
   const isLost = (version: HomeVersion): boolean =>
     version.lines
       ? history.linesOf(version).some(([line]) => !present.has(line))

@@ -4,7 +4,7 @@ import { textOf } from "../../core/encoding.js";
 import type { HomeCause, LocalState } from "../../core/types.generated.js";
 import { LARGEST_ENTRY } from "../../folder/replace.js";
 import { withoutMarker } from "../../markdown/blocks.js";
-import { splitLines } from "../../markdown/lines.js";
+import { splitLines, trimmedLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
 import { deriveId } from "../../model/objects.js";
 import type { Session } from "../session.js";
@@ -34,7 +34,7 @@ export function migrateKeptNotes({ state, folder, folderTree, objects, context }
     const [texts, last] = [splitLines(textOf(raw)), folderTree.version(path)];
     const original = last ? undefined : gone.find(([, { lines = {} }]) => holdsMostOf(texts, lines));
     if (original) state.atHome[path] = { reason: original[1].reason, isNew: true };
-    const shared = new Set(last && splitLines(textOf(objects.blob(last))).map((line) => line.trim()));
+    const shared = new Set(last && trimmedLines(textOf(objects.blob(last))));
     const lines = texts.flatMap((text, i): [number, HomeCause][] => {
       const from = shared.has(text.trim()) ? undefined : keptLines[deriveId(text.trim())];
       return from === undefined

@@ -1,12 +1,11 @@
 // Whose side a resolution dropped. Without a word of it, that author would see only that a note was received.
-import { textOf } from "../../core/encoding.js";
 import { pathWord, short } from "../../core/words.js";
 import { findWriters } from "../../engine/credits.js";
 import type { EngineHooks } from "../../engine/hooks.js";
 import type { Reader } from "../../engine/reader.js";
 import { attributionOf } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
-import { splitLines } from "../../markdown/lines.js";
+import { trimmedLines } from "../../markdown/lines.js";
 import { isConflict, readRecords } from "../../metadata/conflicts.js";
 import type { Commit } from "../../model/commit.js";
 import type { Version } from "../../model/objects.js";
@@ -17,12 +16,9 @@ export interface Overruled {
 }
 
 /** Whether a text that someone wrote to end a conflict lacks what one side had done. */
-function drops({ objects, guards }: Reader, base: Version, side: Version, result: Version): boolean {
+function drops(reader: Reader, base: Version, side: Version, result: Version): boolean {
   if (!side || !result) return side !== result;
-  const linesOf = (version: Version): string[] =>
-    version && !guards.checkSize(objects.sizeOf(version))
-      ? splitLines(textOf(objects.blob(version))).map((line) => line.trim())
-      : [];
+  const linesOf = (version: Version): string[] => trimmedLines(reader.textWithinLimit(version));
   const known = new Set([...linesOf(base), ...linesOf(result), ""]);
   return linesOf(side).some((line) => !known.has(line));
 }

@@ -1,5 +1,7 @@
 // Guesses, for the writer alone, at what a new statement replaces or repeats. Nothing here is recorded.
+
 import type { Related } from "../../core/types.generated.js";
+import { truncated } from "../../core/words.js";
 import type { Reader } from "../../engine/reader.js";
 import { escapeHidden } from "../../guards/hidden-text.js";
 import { isFactPath } from "../../model/fact/paths.js";
@@ -58,13 +60,12 @@ function searchedIn(view: MemoryView): Searched {
 
 function describe(old: Unit, fresh: Unit): Related {
   const { path, line, fact } = old;
-  const text = escapeHidden(old.text);
   const retire = fresh.fact ? "supersede it by the new fact" : "expire it";
   return {
     id: idOfUnit(old),
     path,
     line,
-    text: text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "")}…` : text,
+    text: truncated(escapeHidden(old.text), LONGEST_TEXT),
     new_id: idOfUnit(fresh),
     hint: `If this is now outdated or repeated, ${fact ? retire : "edit or remove that line"}.`,
   };

@@ -45,7 +45,7 @@ function baseOf(note: Note, disk: Buffer | null): { base: Buffer | null; heldTex
     : { base: disk, heldText };
 }
 
-export function documentIn(view: MemoryView, target: string, saw: Saw = () => {}): Document {
+function documentIn(view: MemoryView, target: string, saw: Saw = () => {}): Document {
   const { session } = view;
   const path = entryPath(session, target);
   const note = view.get(path);

@@ -74,7 +74,7 @@ export function rank(
 
   let candidates = 0;
   const hits = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
-  const passagesOf = ({ note, byPassage }: Hit): Ranked[] =>
+  const rankedPassages = ({ note, byPassage }: Hit): Ranked[] =>
     byPassage()
       .map((match, passage) => ({ note, passage, relevance: relevanceOf(note, passage, match), place: 0 }))
       .filter(({ relevance }) => relevance >= 0);
@@ -82,7 +82,7 @@ export function rank(
   const isByWords = !isOpen && !hasVector && !fitOf && min_relevance === 0;
   const bests = hits.map((hit): number => {
     const relevance = isByWords ? relevanceOf(hit.note, hit.passage, hit.relevance) : -1;
-    const others = isByWords ? [] : passagesOf(hit);
+    const others = isByWords ? [] : rankedPassages(hit);
     candidates += relevance < 0 ? others.length : hit.matching;
     return others.reduce((best, other) => Math.max(best, other.relevance), relevance);
   });
@@ -91,7 +91,7 @@ export function rank(
   const shortlist = hits
     .filter((_, i) => (bests[i] as number) >= least)
     .flatMap((hit) =>
-      passagesOf(hit)
+      rankedPassages(hit)
         .sort(bestFirst)
         .slice(0, least > 0 ? 1 : max_results)
         .map((one, place) => ({ ...one, place })),

@@ -16,7 +16,7 @@ import { detachSignature } from "../../model/signature.js";
 import { SignatureCache } from "../../signing/signature-cache.js";
 import { checkObjects, missingBelow, unlessDamaged } from "./object-check.js";
 
-export const STORE_FILES: Record<string, Validator<unknown>> = {
+const STORE_FILES: Record<string, Validator<unknown>> = {
   "state.json": valid.LocalState,
   [HOME_LOG]: valid.HomeLog,
   "pending.json": valid.Transaction,

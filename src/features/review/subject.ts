@@ -1,3 +1,4 @@
+import { truncated } from "../../core/words.js";
 import type { Reader } from "../../engine/reader.js";
 import { escapeHidden } from "../../guards/hidden-text.js";
 import { findFrontmatter } from "../../markdown/frontmatter.js";
@@ -8,8 +9,7 @@ const LONGEST = 200;
 
 /** The start of a text, on one line, to name it by. */
 export function subjectOf(text: string): string {
-  const line = escapeHidden(text).trim().replace(/\s+/g, " ");
-  return line.length > LONGEST ? `${line.slice(0, LONGEST).replace(/[\ud800-\udbff]$/, "")}…` : line;
+  return truncated(escapeHidden(text).trim().replace(/\s+/g, " "), LONGEST);
 }
 
 /** A fact's file is named by its id, which tells a person nothing. A hosted agent reads no disputed text. */

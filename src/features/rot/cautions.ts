@@ -1,4 +1,5 @@
 // What a reader should know of a note before relying on it, in the same words at every door.
+import { DAY } from "../../core/times.js";
 import { count } from "../../core/words.js";
 import { escapeHidden } from "../../guards/hidden-text.js";
 import type { Note } from "../../view/note.js";
@@ -6,13 +7,12 @@ import type { MemoryView } from "../../view/view.js";
 import { ledgerDigest, writtenAt } from "./ledger-digest.js";
 import { otherBranches } from "./other-branch.js";
 
-const DAY_MS = 86_400_000;
 const OLD_DAYS = 90;
 /** Some archives and images give every file a time near 1970. */
 const EARLIEST_MS = Date.UTC(2000, 0);
 
 function ageOf(now: number, ...times: number[]): string[] {
-  const days = (now - Math.min(now, ...times.filter((time) => time > EARLIEST_MS))) / DAY_MS;
+  const days = (now - Math.min(now, ...times.filter((time) => time > EARLIEST_MS))) / DAY;
   if (days < OLD_DAYS) return [];
   return [`${days < 730 ? count(Math.round(days / 30.4), "month") : count(Math.floor(days / 365), "year")} old`];
 }

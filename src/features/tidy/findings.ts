@@ -1,4 +1,5 @@
 // What needs a reader's judgement, worst first.
+import { DAY } from "../../core/times.js";
 import { estimateTokens } from "../../core/tokens.js";
 import type { TidyFinding, TidyResult } from "../../core/types.generated.js";
 import { maskSecrets } from "../../guards/guards.js";
@@ -11,7 +12,6 @@ import { describeStale, firstOfEach } from "../rot/stale-references.js";
 import type { Survey } from "../rot/survey.js";
 import type { JudgedLink, NotePlan } from "./repairs.js";
 
-const DAY = 86_400_000;
 /** Oldest first. A note that is younger than the last may simply not be linked yet. */
 const AGES = [
   { days: 365, words: "a year" },

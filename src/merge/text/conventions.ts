@@ -1,8 +1,7 @@
+import { BOM } from "../../core/encoding.js";
 import { splitLines, withoutBom, withoutEnd } from "../../markdown/lines.js";
 import { survivors } from "./diff.js";
 import { type MergeChunk, mapVersions, pick, type VersionName, type Versions } from "./types.js";
-
-const BOM = "\uFEFF";
 
 /** A text split into what it says and how it is spelt. */
 interface Spelt {
@@ -76,7 +75,7 @@ function withEndings(chunks: MergeChunk[], versions: Versions<Spelt>): MergeChun
 }
 
 /** Spells plain chunks in the conventions of the side that changed them. */
-export function matchEncoding(chunks: MergeChunk[], versions: Versions<Spelt>): MergeChunk[] {
+export function respell(chunks: MergeChunk[], versions: Versions<Spelt>): MergeChunk[] {
   const spelt = withEndings(chunks, versions).slice();
   const last = spelt.at(-1);
   const isEnded = pick(mapVersions(versions, ({ finalNewline }) => finalNewline));

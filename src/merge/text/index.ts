@@ -1,7 +1,7 @@
 import { asBuffer, asLatin1, canEncode, decode, type Encoding, encode, UTF8 } from "../../core/encoding.js";
 import { headOf } from "../../markdown/frontmatter.js";
 import { toChunks } from "./chunks.js";
-import { matchEncoding, unspell } from "./conventions.js";
+import { respell, unspell } from "./conventions.js";
 import { readAlike } from "./encodings.js";
 import { mergeFrontmatter } from "./frontmatter.js";
 import { type Document, parseDocument } from "./lines.js";
@@ -59,7 +59,7 @@ function mergeChunks(versions: Versions<string>, stampKeys: readonly string[]): 
   if ([base, ours, theirs].some((text) => text.includes("\0")))
     return [{ kind: "disputed", base, ours, theirs, line: 1 }];
   const spelt = mapVersions(versions, unspell);
-  return matchEncoding(
+  return respell(
     mergePlain(
       mapVersions(spelt, ({ plain }) => plain),
       stampKeys,

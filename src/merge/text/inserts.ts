@@ -1,6 +1,6 @@
 import { isCode } from "../../markdown/blocks.js";
-import { type Claim, claimOf, elaborates, isStatement, lookAlike } from "./claims.js";
 import { between, diff, inOrder, type Match } from "./diff.js";
+import { elaborates, type Gist, gistOf, isStatement, lookAlike } from "./gist.js";
 import { type Block, blocksOf, isLabel, isTight, type Line, render, sameText, textsOf } from "./lines.js";
 import { addedBy, decided, disputed, type Piece } from "./pieces.js";
 import { SIDES, type Side } from "./types.js";
@@ -103,12 +103,12 @@ function counterparts({ ours, theirs }: Sides<Block[]>, place: Place): Match[] |
   const free = [...theirs.entries()].filter(([t]) => !taken.has(t));
   if (unmatched.length * free.length > MAX_PAIRS) return undefined;
   if (unmatched.length * free.length === 0) return matches;
-  const claims = (entries: [number, Block][]) =>
-    entries.filter(([, b]) => isStatement(b[0]) || isCode(b[0])).map(([i, b]): [number, Claim] => [i, claimOf(b)]);
-  const neighbours = place.neighbours.map((line) => claimOf([line]));
-  const candidates = claims(free);
-  for (const [o, claim] of claims(unmatched)) {
-    const [t] = candidates.find(([t, other]) => !taken.has(t) && lookAlike(claim, other, neighbours)) ?? [];
+  const gists = (entries: [number, Block][]) =>
+    entries.filter(([, b]) => isStatement(b[0]) || isCode(b[0])).map(([i, b]): [number, Gist] => [i, gistOf(b)]);
+  const neighbours = place.neighbours.map((line) => gistOf([line]));
+  const candidates = gists(free);
+  for (const [o, gist] of gists(unmatched)) {
+    const [t] = candidates.find(([t, other]) => !taken.has(t) && lookAlike(gist, other, neighbours)) ?? [];
     // The same code under different words is rightly there twice.
     if (t === undefined || sameText(ours[o] ?? [], theirs[t] ?? [])) continue;
     matches.push([o, t]);

@@ -1,7 +1,7 @@
+import { BOM } from "../../core/encoding.js";
 import type { MergeResult, Versions } from "./types.js";
 
 const USUAL_SIZE = 7;
-const BOM = "\uFEFF";
 
 function longestLookAlike(texts: string[]): number {
   let longest = 0;

@@ -1,4 +1,4 @@
-import { type Claim, claimOf, isStatement, lookAlike } from "./claims.js";
+import { type Gist, gistOf, isStatement, lookAlike } from "./gist.js";
 import { overlap } from "./likeness.js";
 import { type Line, sameText, textsOf, unnumbered } from "./lines.js";
 import { displaced } from "./owners.js";
@@ -66,9 +66,9 @@ function disguisedRevivals(added: Additions, pieces: Piece[]): Addition[] {
   );
   const inserts = [...added.ours, ...added.theirs].filter(isInsert);
   if (deleted.length === 0 || deleted.length * inserts.length > MAX_PAIRS) return [];
-  const gone = deleted.map((line) => claimOf([line]).terms).filter((terms) => terms.size > 1);
+  const gone = deleted.map((line) => gistOf([line]).terms).filter((terms) => terms.size > 1);
   return inserts.filter(({ line }) => {
-    const { terms } = claimOf([line]);
+    const { terms } = gistOf([line]);
     return gone.some((other) => overlap(terms, other) >= SAME_LINE);
   });
 }
@@ -81,7 +81,7 @@ function homeOf(line: Line): string {
 }
 
 /** Keys under which a line meets its repeats and its likely rivals. */
-function marksOf({ head, words, subject, link, ordinal, shape }: Claim): string[] {
+function marksOf({ head, words, subject, link, ordinal, shape }: Gist): string[] {
   const home = homeOf(head);
   const wording = head.kind === "heading" ? {} : { shape, opening: words.slice(0, -1).join(" ") };
   const marks = { text: head.text, subject, link, ordinal, ...wording };
@@ -96,19 +96,19 @@ function echoes(added: Additions, base: Line[]): [Addition, Addition][] {
   const marked = (side: Side) =>
     added[side].flatMap((addition) => {
       if (!isCandidate(addition.line)) return [];
-      const claim = claimOf([addition.line]);
-      return marksOf(claim).map((mark) => ({ mark, claim, addition }));
+      const gist = gistOf([addition.line]);
+      return marksOf(gist).map((mark) => ({ mark, gist, addition }));
     });
 
   const theirs = new Map(marked("theirs").map((entry) => [entry.mark, entry]));
   const suspects = marked("ours").flatMap((ours) => {
     const other = theirs.get(ours.mark);
     const pair: [Addition, Addition] | undefined = other && [ours.addition, other.addition];
-    return other && pair?.some(isInsert) && lookAlike(ours.claim, other.claim) ? [{ mark: ours.mark, pair }] : [];
+    return other && pair?.some(isInsert) && lookAlike(ours.gist, other.gist) ? [{ mark: ours.mark, pair }] : [];
   });
   if (suspects.length === 0) return [];
   // What the base already repeats there is the pattern of that list.
-  const usual = report(base.filter(isCandidate).flatMap((line) => marksOf(claimOf([line]))));
+  const usual = report(base.filter(isCandidate).flatMap((line) => marksOf(gistOf([line]))));
   return suspects.filter(({ mark }) => usual(mark) < 2).map(({ pair }) => pair);
 }
 
@@ -129,8 +129,8 @@ function rivalsBeside(added: Additions, pieces: Piece[]): Addition[] {
       const beside = isInsert(addition) ? [] : (inserts.get(places.get(addition.piece)) ?? []);
       if (beside.length > 0) budget -= beside.length + addition.piece.base.length;
       if (beside.length === 0 || budget < 0) return [];
-      const claim = claimOf([addition.line]);
-      const isRival = (line: Line) => homeOf(line) === homeOf(addition.line) && lookAlike(claim, claimOf([line]));
+      const gist = gistOf([addition.line]);
+      const isRival = (line: Line) => homeOf(line) === homeOf(addition.line) && lookAlike(gist, gistOf([line]));
       if (addition.piece.base.some(isRival)) return [];
       return beside
         .filter(({ line }) => line.text !== addition.line.text && isRival(line))

@@ -1,5 +1,5 @@
 import { splitLines } from "../../markdown/lines.js";
-import { type Lifetime, lifetimeOf, whyRetired } from "../lifetime.js";
+import { type Lifetime, lifetimeOf } from "../lifetime.js";
 import { type Embedding, embeddingOf } from "./embedding.js";
 import { fieldOf, listOf, split, tagsOf, textOfField } from "./fields.js";
 import { vectorProblem } from "./vectors.js";
@@ -51,8 +51,4 @@ export function parseFact(path: string, file: string): Fact {
     also: listOf(fieldOf(parts, "also")).filter(isObject),
     embedding: isVector ? embeddingOf(vector, text("embedding_model")) : undefined,
   };
-}
-
-export function isExpired(fact: Fact, now: () => number): boolean {
-  return (fact.retired === true || fact.expiresAt !== undefined) && whyRetired(fact, now()) !== undefined;
 }

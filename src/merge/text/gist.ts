@@ -4,7 +4,7 @@ import { type Block, type Line, render } from "./lines.js";
 import { compareTopics, nested, partsOf } from "./topics.js";
 
 /** What a block says, in the form needed to ask whether another block says it differently. */
-export interface Claim {
+export interface Gist {
   head: Line;
   words: string[];
   /** Its words that carry meaning. */
@@ -55,7 +55,7 @@ function subjectOf(head: Line): string | undefined {
   return words.every(isNumeric) || REMARK.test(subject) ? undefined : subject;
 }
 
-export function claimOf(block: Block): Claim {
+export function gistOf(block: Block): Gist {
   const words = block.flatMap(({ kind, text }) => (kind === "fence" ? [] : wordsOf(text)));
   const shape = words.map((word) => (isNumeric(word) ? "#" : word)).join(" ");
   const [head] = block;
@@ -75,7 +75,7 @@ function partAtValue(a: string[], b: string[]): boolean {
   return lastTerm >= 0 && /^(?:is|are)$/.test(opening[lastTerm + 1] ?? "");
 }
 
-function resemble(a: Claim, b: Claim): boolean {
+function resemble(a: Gist, b: Gist): boolean {
   const shared = overlap(a.terms, b.terms);
   const oneName = () =>
     nested(partsOf(a.subject?.slice(0, MAX_NAME) ?? ""), partsOf(b.subject?.slice(0, MAX_NAME) ?? ""));
@@ -95,8 +95,8 @@ function resemble(a: Claim, b: Claim): boolean {
  * Whether the two may be rival versions of one statement. What their `neighbours` already have in common with each
  * other is the pattern of that list, and no sign of rivalry.
  */
-export function lookAlike(a: Claim, b: Claim, neighbours: Claim[] = []): boolean {
-  const repeats = (test: (neighbour: Claim) => boolean) => neighbours.filter(test).length >= 2;
+export function lookAlike(a: Gist, b: Gist, neighbours: Gist[] = []): boolean {
+  const repeats = (test: (neighbour: Gist) => boolean) => neighbours.filter(test).length >= 2;
   const share = (key: "subject" | "link" | "ordinal") =>
     a[key] && a[key] === b[key] && !repeats((other) => other[key] === a[key]);
   if (share("subject") || share("link") || share("ordinal")) return true;
