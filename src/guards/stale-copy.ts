@@ -6,12 +6,20 @@ import { wordsOf } from "../markdown/wording.js";
 
 /** A new line that keeps this share of a lost line's letters, in whole words, is an edit of it. */
 const REWORDED = 0.4;
+/** With this share it is the same line. Less will not do where both have links: an index says much in like words. */
+const NEARLY_ALL = 0.8;
+/** An addition to a line is missed from so many words on. Taking out fewer is a correction. */
+const FEWEST_WORDS_ADDED = 3;
 const MOST_COMPARED = 200;
+/** What any two writers may add alike: a fence, a rule, a label such as "Why:", or the day's stamp. */
+const ROUTINE = /^(?:```|~~~)|^[^\p{L}\p{N}]*$|^.{1,20}[:：][*_]*$|^[\w-]+: ["']?\d{4}-\d\d-\d\d/u;
 
 const linesOf = (text: string): Set<string> => new Set(splitLines(text).flatMap((line) => line.trim() || []));
 const onlyIn = (a: Set<string>, b: Set<string>): string[] => [...a].filter((item) => !b.has(item));
 const wordsIn = (lines: string[]): Set<string> => new Set(lines.flatMap(wordsOf));
 const lettersIn = (words: string[]): number => words.join("").length;
+const shareIn = (words: string[], others: Set<string>): number =>
+  words.length === 0 ? 1 : lettersIn(words.filter((word) => others.has(word))) / lettersIn(words);
 
 /** How many lines only one of two texts has. */
 export function distance(a: string, b: string): number {
@@ -22,18 +30,22 @@ export function distance(a: string, b: string): number {
 /** A line that links to a note is about that note, in whatever words. */
 function rewordingIn(lines: string[]): (line: string) => boolean {
   const links = new Set(linksOf(lines.join("\n")).map(({ target }) => target));
-  const candidates = lines.slice(0, MOST_COMPARED).map((line) => new Set(wordsOf(line)));
+  const candidates = lines
+    .slice(0, MOST_COMPARED)
+    .map((line) => ({ has: new Set(wordsOf(line)), isLinked: linksOf(line).length > 0 }));
   return (line) => {
-    const words = wordsOf(line);
-    const keeps = (other: Set<string>): boolean =>
-      lettersIn(words.filter((word) => other.has(word))) >= lettersIn(words) * REWORDED;
-    return candidates.some(keeps) || linksOf(line).some(({ target }) => links.has(target));
+    const [words, own] = [wordsOf(line), linksOf(line)];
+    const keeps = ({ has, isLinked }: (typeof candidates)[number]): boolean =>
+      shareIn(words, has) >= (isLinked && own.length > 0 ? NEARLY_ALL : REWORDED);
+    return candidates.some(keeps) || own.some(({ target }) => links.has(target));
   };
 }
 
 /** True when `written` shows no trace of what led from `older` to `current`, and some sign of having undone it. */
 export function isStaleCopy(older: string, current: string, written: string): boolean {
   const [old, now, mine] = [linesOf(older), linesOf(current), linesOf(written)];
+  if (onlyIn(now, old).some((line) => !ROUTINE.test(line)))
+    for (const lines of [old, now, mine]) for (const line of lines) if (ROUTINE.test(line)) lines.delete(line);
   const [brought, replaced, fresh] = [onlyIn(now, old), onlyIn(old, now), onlyIn(mine, now)];
   if (brought.some((line) => mine.has(line))) return false;
   // A note that is written afresh is a copy of no version.
@@ -45,6 +57,9 @@ export function isStaleCopy(older: string, current: string, written: string): bo
   const [dropped, added] = [onlyIn(oldWords, newWords), onlyIn(newWords, oldWords)];
   if (dropped.length > 0 && dropped.every((word) => myWords.has(word)) && !added.some((word) => myWords.has(word)))
     return true;
+  // Words were added to a line, which is there in its old words and without them.
+  const isOldLine = replaced.length > 0 && shareIn([...oldWords], myWords) >= 1 - REWORDED;
+  if (isOldLine && added.length >= FEWEST_WORDS_ADDED && shareIn(added, myWords) < 1 - NEARLY_ALL) return true;
   // Lines were added, and they are neither there nor reworded.
   const missing = brought.length - brought.filter(rewordingIn(fresh)).length;
   return common.length > 0 && missing > replaced.length && missing * 2 > brought.length;
