@@ -19,6 +19,7 @@ import { WorkspaceContext } from "./context.js";
 import { leaveOriginal } from "./copies.js";
 import { CheckedOutFiles } from "./enclosing/checked-out.js";
 import { KeptNotes } from "./privacy/kept-notes.js";
+import { refuseHomeMessage } from "./privacy/messages.js";
 import { guardsOf, Reader } from "./reader.js";
 import { ReportBuilder } from "./report-builder.js";
 import { refuseSecret } from "./revisions.js";
@@ -29,6 +30,8 @@ export interface SessionOptions {
   dryRun?: boolean;
   /** Lets several sessions add up to one report. */
   report?: ReportBuilder;
+  /** What the writer says of its change. That goes to the team, so it is refused if it gives away what stays home. */
+  message?: string;
 }
 
 export interface CommitOptions extends Partial<Annotation> {
@@ -217,6 +220,8 @@ export async function withSession<T>(
     session = new Session(context, settings, store, options);
     if (unlock) await session.recoverFolder();
     for (const hooks of options.dryRun ? [] : session.hooks) await hooks.onOpen?.(session);
+    // In a session of its own, so that a note which it is the first to meet is still news to this one.
+    if (options.message) refuseHomeMessage(new Session(context, settings, store, { dryRun: true }), options.message);
     const result = await operate(session);
     if (!options.dryRun) await packIfDue(session);
     return result;

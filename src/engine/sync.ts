@@ -99,7 +99,7 @@ export async function commit(
   report = new ReportBuilder(),
 ): Promise<Report> {
   refuseSecretMessage(options.message);
-  return withSession(context, { report }, async (session) => {
+  return withSession(context, { report, message: options.message }, async (session) => {
     await commitFolder(session, { message: options.message, allowDeletes: options.allowDeletes });
     await saveAndUpdate(session);
     return buildReport(session);
@@ -119,7 +119,7 @@ export function fetch(context: WorkspaceContext, options: TrustOptions): Promise
 
 export async function merge(context: WorkspaceContext, options: MergeOptions): Promise<Report> {
   refuseSecretMessage(options.message);
-  return withSession(context, { dryRun: options.dryRun }, async (session) => {
+  return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
     await mergeAndReport(session, options);
     return buildReport(session);
   });
@@ -133,7 +133,7 @@ export async function pull(
   refuseSecretMessage(options.message);
   return withRemote(context, "pull", async (transport) => {
     const tip = await transport.fetch();
-    return withSession(context, { report }, async (session) => {
+    return withSession(context, { report, message: options.message }, async (session) => {
       await noteFetched(session, tip);
       await mergeAndReport(session, options);
       if (!tip) report.warn("empty-remote", `The remote has no branch ${branchOf(session)} yet. tmem sync creates it.`);
@@ -209,7 +209,7 @@ async function exchange(
     // A commit needs git's settings, and while the fetch is under way they cost no time.
     if (context.onRealDisk) void context.gitConfig;
     const tip = await fetching;
-    const step = await withSession(context, { report }, async (session) => {
+    const step = await withSession(context, { report, message: options.message }, async (session) => {
       await noteFetched(session, tip);
       await mergeAndReport(session, options);
       return planPush(session, { hasFetched: true, unattended: options.unattended });

@@ -7,6 +7,8 @@ import { type Passage, readPassages, runsOf, tellingPassages, wordsOf } from "..
 const SHORT = 14;
 /** A part of a passage is known by itself from so many runs on. Fewer are a turn of phrase. */
 const FEWEST_RUNS_IN_PART = 6;
+/** A whole sentence is known from so many runs on, if it is there word for word. */
+const FEWEST_RUNS_IN_SENTENCE = 2;
 /** So much of a part must be the same. */
 const MOST = 3 / 4;
 
@@ -151,18 +153,25 @@ export class Originals<Source> {
       const secret = [...part].filter(isSecret);
       return secret.filter((run) => runs.has(run)).length >= Math.max(secret.length * fraction, fewest);
     };
+    const isWholeIn = (all: Set<string>, sentence: string[]): boolean =>
+      sentence.every((run) => all.has(run)) &&
+      sentence.filter(isSecret).length >= Math.max(sentence.length / 2, FEWEST_RUNS_IN_SENTENCE);
     for (const original of hitsOf(runs).keys()) {
       const { size } = original.runs;
       // The text has half of an original,
       if (holds(original.runs, 1 / 2, Math.min(size, size > 4 ? 3 : 2))) return original;
       // or one of its sentences.
-      if (original.sentences.some((words) => holds(runsOf(words), MOST, FEWEST_RUNS_IN_PART))) return original;
+      for (const part of original.sentences.map(runsOf))
+        if (holds(part, MOST, FEWEST_RUNS_IN_PART) || isWholeIn(runs, part)) return original;
     }
-    for (const { words } of passages) {
-      // Or a passage of the text is a piece of an original.
+    for (const { words, sentences, isLabel } of passages) {
+      // Or a passage of the text is a piece of an original,
       const own = new Set(runsOf(words));
       for (const [original, hits] of hitsOf(own))
         if (hits >= Math.max(own.size * MOST, FEWEST_RUNS_IN_PART)) return original;
+      // or one of its sentences is.
+      for (const part of isLabel ? [] : sentences.map(runsOf))
+        for (const original of this.byRun.get(part[0] ?? "")) if (isWholeIn(original.runs, part)) return original;
       // Or a short passage is more like an original than like anything public.
       for (const original of mayBeLike(words, this.byWord)) {
         const like = likeness(words, original.words);

@@ -15,11 +15,11 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 /** A path, a date or an address is one word. The limits are for the segmenter, which is slow on a long string. */
 const WORD = /[\p{L}\p{N}\p{M}]{1,200}(?:[-./_@][\p{L}\p{N}\p{M}]{1,50}){0,20}/gu;
-/** Where a link leads is not wording, and changes when its note or its target is moved. */
-const LINK_TARGET = /\]\([^()\n]{0,1000}\)|\[\[[^\][|\n]{1,200}/g;
+/** Where a link to a note leads changes when either is moved, and a text is the same without its `<private>` tags. */
+const NOT_WORDING = /\]\((?!https?:)[^()\n]{0,1000}\)|\[\[[^\][|\n]{1,200}|<\/?private>/gi;
 const SENTENCE_END = /[.!?]["'*_)]*\s|[。！？।؟]/;
-/** Words that only lead to what follows, or to a link. */
-const LEADS_ON = /[:：][*_]{0,3}\s{0,9}$|\]\(|\[\[/;
+/** Words that only lead to what follows, or to another note. */
+const LEADS_ON = /[:：][*_]{0,3}\s{0,9}$|\]\((?!https?:)|\[\[/;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -29,7 +29,7 @@ function segmented(characters: string): string[] {
 }
 
 export function wordsOf(text: string): string[] {
-  const plain = text.replace(LINK_TARGET, " ").normalize("NFKC").toLowerCase();
+  const plain = text.replace(NOT_WORDING, " ").normalize("NFKC").toLowerCase();
   const words = plain.match(WORD) ?? [];
   return HAS_UNSPACED.test(plain) ? words.flatMap((word) => (HAS_UNSPACED.test(word) ? segmented(word) : word)) : words;
 }

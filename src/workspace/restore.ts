@@ -100,7 +100,7 @@ async function restorePath(session: Session, path: string, { from, message }: Re
 /** Brings back an entry, or every entry of a folder. What it replaces goes into history first. */
 export async function restore(context: WorkspaceContext, target: string, options: RestoreOptions): Promise<Report> {
   refuseSecretMessage(options.message);
-  return withSession(context, {}, async (session) => {
+  return withSession(context, { message: options.message }, async (session) => {
     const path = normalizePath(session, target);
     if (!(await restorePath(session, path, options))) {
       session.report.warn(

@@ -76,7 +76,7 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
     (!agent || isSameAgent(parseMessage(message).agent, agent)) &&
     (!author || name.toLowerCase() === author || email.toLowerCase() === author);
 
-  return withSession(context, { dryRun: options.dryRun }, async (session) => {
+  return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
     const { report } = session;
     // A merge by tmem holds other people's edits, and the rejections that any clone would have made.
     const theirs = [...session.store.graph.walk(session.head)].filter(

@@ -18,7 +18,7 @@ export async function revert(
   { message, only }: { message?: string; only?: string[] },
 ): Promise<Report> {
   refuseSecretMessage(message);
-  return withSession(context, {}, async (session) => {
+  return withSession(context, { message }, async (session) => {
     const commit = session.objects.commit(resolveRevision(session, revision));
     const id = short(commit.id);
     if (commit.parents.length > 1) {

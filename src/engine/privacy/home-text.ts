@@ -4,7 +4,8 @@ import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
 import { changedFiles } from "../../folder/scan.js";
 import { StatCache } from "../../folder/stat-cache.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
-import { readPassages, tellingPassages } from "../../markdown/wording.js";
+import { splitLines } from "../../markdown/lines.js";
+import { readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import { projectsOf } from "../other-memories.js";
@@ -83,7 +84,24 @@ export class HomeText {
     return this.load().makeUp(text);
   }
 
-  /** Why these very words stayed home when this index last had them. */
+  /** Of lines that together have home text, those that are pieces of it, however short. Each with the path it is from. */
+  piecesAmong(lines: string[], last: Version): Map<string, string> {
+    const source = lines.length > 1 ? this.sourceOf(lines.join(""), last) : undefined;
+    if (!source) return new Map();
+    const spelt = (text: string): string => ` ${wordsOf(text).join(" ")} `;
+    const original = this.textOf(source);
+    const [whole, ownLines] = [spelt(original), new Set(splitLines(original).map(spelt))];
+    const isPiece = (line: string): boolean => {
+      const { length } = wordsOf(line);
+      return length > 2 ? whole.includes(spelt(line)) : length > 0 && ownLines.has(spelt(line));
+    };
+    const rest = lines.filter((line) => !isPiece(line));
+    const pieces = rest.length < lines.length ? this.piecesAmong(rest, last) : new Map<string, string>();
+    for (const line of lines.filter(isPiece)) pieces.set(line, source.path);
+    return pieces;
+  }
+
+  /** Why these very words stayed home when this index last had them, here or where it was moved from. */
   causeOfLine(index: string, line: string): HomeCause | undefined {
     return this.linesOf(index).exact.get(line.trim());
   }
@@ -100,11 +118,15 @@ export class HomeText {
   }
 
   private linesOf(index: string): { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> } {
-    const { history } = this.session.keptNotes;
+    const { folder, folderTree, keptNotes } = this.session;
+    const { history } = keptNotes;
     const known = this.indexes.get(index);
     if (known) return known;
     const exact = new Map<string, HomeCause>();
-    for (const version of history.of(index))
+    // A new index may be one that is gone, moved.
+    const isNew = !folderTree.version(index);
+    const gone = history.versions.filter(({ path, lines }) => isNew && lines && path !== index && !folder.has(path));
+    for (const version of [...gone, ...history.of(index)])
       for (const [text, cause] of history.linesOf(version))
         version.isShared ? exact.delete(text) : exact.set(text, cause);
     this.indexes.set(index, { exact });

@@ -53,8 +53,23 @@ function missingNote({ session, notes, path }: Index, { kind, text }: MarkdownLi
   return linkedPaths(path, text.trimStart()).find(isMissing) ?? (name && notes.missingNote(path, name));
 }
 
+/** An index is judged line by line, and a line of a pasted paragraph may be too short to be known by itself. */
+function pastedLines({ homeText, path, last }: Index, lines: MarkdownLine[]): Map<string, string> {
+  const isOpen = ({ kind, text }: MarkdownLine): boolean =>
+    kind !== "fence" && (homeText.causeOfLine(path, text)?.reason ?? "copied") === "copied";
+  return homeText.piecesAmong(
+    lines.filter(isOpen).map(({ text }) => text),
+    last,
+  );
+}
+
 /** Why the new lines of a passage stay home, if not for a note that they name or stand under. The cheap tests come first. */
-function byText(index: Index, lines: MarkdownLine[], isReleased: boolean): HomeCause | undefined {
+function byText(
+  index: Index,
+  lines: MarkdownLine[],
+  isReleased: boolean,
+  pastedFrom: (line: MarkdownLine) => string | undefined,
+): HomeCause | undefined {
   const { session, notes, homeText, path, last } = index;
   const { sharing } = session.keptNotes;
   const own = lines.map(({ text }) => homeText.causeOfLine(path, text)).find(Boolean);
@@ -69,7 +84,7 @@ function byText(index: Index, lines: MarkdownLine[], isReleased: boolean): HomeC
   if (missing !== undefined) return { reason: "pending", from: missing };
   const edited = isReleased ? undefined : homeText.editedLine(path, passage, last);
   if (edited) return edited.reason === "earlier" ? edited : { reason: "copied", from: path };
-  const from = homeText.sourceOf(passage, last)?.path;
+  const from = homeText.sourceOf(passage, last)?.path ?? lines.map(pastedFrom).find(Boolean);
   return from === undefined || (isReleased && (from === path || sharing.has(from)))
     ? undefined
     : { reason: "copied", from };
@@ -98,6 +113,11 @@ function* judgeLines(
 ): Generator<{ line: MarkdownLine; cause?: HomeCause; summaryOf?: string }> {
   const tagged = privateLines(lines.map(({ text }) => text).join(""));
   const isPicked = index.session.keptNotes.sharing.get(index.path);
+  let pasted: Map<string, string> | undefined;
+  const pastedFrom = ({ text }: MarkdownLine): string | undefined => {
+    pasted ??= pastedLines(index, lines.filter(isNew));
+    return pasted.get(text);
+  };
   /** The last passage that named a note, for as long as lines are indented under it. */
   let parent: { indent: number; verdict: Verdict } | undefined;
   /** The last heading that did, for as long as lines stand under it. */
@@ -117,7 +137,7 @@ function* judgeLines(
       const isTagged = own.some((_, i) => tagged.has(start + i));
       const cause: HomeCause | undefined = isTagged
         ? { reason: "private" }
-        : byText(index, fresh, verdict === "released");
+        : byText(index, fresh, verdict === "released", pastedFrom);
       verdict = cause && !own.some((_, i) => isPicked?.(start + i + 1, cause)) ? cause : undefined;
     }
     const cause = typeof verdict === "object" ? verdict : undefined;

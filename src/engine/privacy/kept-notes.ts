@@ -5,6 +5,8 @@ import { hasLocalName, privateLines, readMarker } from "../../guards/personal.js
 import { splitLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
 import { hashObject, type Version } from "../../model/objects.js";
+import { findRenames, type NamedBlob } from "../../model/renames.js";
+import { filesOf } from "../../model/tree-diff.js";
 import type { Session } from "../session.js";
 import { HomeHistory, type Kept } from "./history.js";
 import { migrateKeptNotes } from "./migrate.js";
@@ -34,6 +36,7 @@ export class KeptNotes {
   readonly writing = new Set<string>();
   /** False while the folder may hold a note at home that has not been met. */
   hasMetAll = false;
+  private missing: NamedBlob[] | undefined;
 
   constructor(private readonly session: Session) {
     this.history = new HomeHistory(session.store);
@@ -68,7 +71,10 @@ export class KeptNotes {
     if (marker === "personal") return "marked";
     if (this.sharing.has(path)) return null;
     // What a person has shared, words and all, is not kept for those words again.
-    const before = (): string => (this.wasReleased(path, text) ? text : last ? textOf(objects.blob(last)) : "");
+    const before = (): string => {
+      const version = last ?? (hasLocalName(path) || this.get(path) ? null : this.movedFrom(path, text));
+      return this.wasReleased(path, text) ? text : version ? textOf(objects.blob(version)) : "";
+    };
     const isNewMarker = marker !== null && readMarker(before()) !== marker;
     if (isNewMarker && marker !== "feedback") return marker;
     const tagged = isSharedInPart(path) ? [] : privateText(text);
@@ -175,6 +181,18 @@ export class KeptNotes {
     const latest = this.get(path) ? undefined : this.history.of(path).at(-1);
     const bytes = latest?.isShared && !latest.lines && this.history.read(latest);
     return Buffer.isBuffer(bytes) && textOf(bytes) === text;
+  }
+
+  /** The team's note that a new file is a copy of, or was moved from. Its marker is no news under another name. */
+  private movedFrom(path: string, text: string): Version {
+    const { objects, folder, folderTree } = this.session;
+    const bytes = Buffer.from(text);
+    const blob = hashObject("blob", bytes);
+    const teams = (): NamedBlob[] => Array.from(filesOf(folderTree), ([path, blob]) => ({ path, blob }));
+    if (objects.has(blob) && teams().some((one) => one.blob === blob && !this.get(one.path))) return blob;
+    this.missing ??= teams().filter((one) => !this.get(one.path) && folder.covers(one.path) && !folder.has(one.path));
+    const [from] = findRenames(this.missing, [{ path, blob }], (id) => (id === blob ? bytes : objects.blob(id))).keys();
+    return this.missing.find((one) => one.path === from)?.blob ?? null;
   }
 
   private set(path: string, note: KeptNote): void {

@@ -202,7 +202,7 @@ export async function resolve(context: WorkspaceContext, target: string, resolut
   if ("take" in resolution && !["ours", "theirs", "both"].includes(resolution.take)) {
     throw badUsage("A resolution takes ours, theirs or both.", "Choose one of those, or give the content.");
   }
-  return withSession(context, {}, async (session) => {
+  return withSession(context, { message: resolution.message }, async (session) => {
     const before = session.head;
     if (matchRecords(session, target).length > 0) {
       const record = await currentRecord(session, target);

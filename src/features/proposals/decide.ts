@@ -1,9 +1,11 @@
 // The reviewer's side: takes or declines entries of a proposal, exactly as they were read.
+
 import { badUsage, TmemError } from "../../core/errors.js";
 import type { Decision, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { mergeCommit, mergeFetched } from "../../engine/merge-fetched.js";
+import { refuseHomeMessage } from "../../engine/privacy/messages.js";
 import { shareModeOf } from "../../engine/relation.js";
 import { buildReport, reportUnshared } from "../../engine/report.js";
 import { normalizePath, refuseSecretMessage } from "../../engine/revisions.js";
@@ -47,7 +49,7 @@ async function review(
   checkBranch(branch);
   if (options.only?.length === 0) throw badUsage("No entry was named.", "Name some, or leave the list out for all.");
   await fetchProposal(context, branch, options);
-  return withSession(context, { dryRun: options.dryRun }, async (session) => {
+  return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
     await mergeFetched(session, options);
     if (shareModeOf(session) === "propose" && !options.dryRun) {
       throw new TmemError(
@@ -170,6 +172,7 @@ export async function declineProposal(
     throw badUsage(`A reason has at most ${LONGEST_REASON} characters.`, "Shorten it.");
   let declined: Report["declined"];
   const report = await review(context, branch, { ...options, message: undefined }, (session, contents) => {
+    if (reason) refuseHomeMessage(session, reason);
     const chosen = choose(session, contents, options.only);
     if (chosen.length === 0) return session.report.warn("nothing-waits", `Nothing in ${branch} waits for review.`);
     const tree = session.tip();

@@ -75,7 +75,7 @@ export function checkReason(reason: string): void {
 /** Removes an entry for the whole team, and leaves a tombstone. Git's history keeps the text. */
 export async function redact(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
   checkReason(reason);
-  return withSession(context, {}, async (session) => {
+  return withSession(context, { message: reason }, async (session) => {
     const { report } = session;
     const path = normalizePath(session, target);
     if (session.guards.shown(path) !== path) {

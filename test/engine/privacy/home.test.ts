@@ -241,3 +241,52 @@ test("a damaged home log stops a sync, and after a repair its texts are still ho
   await ben.verify({ repair: true });
   expect(await pushed()).not.toContain("PRIVATE");
 });
+
+const WRAPPED =
+  "I have been unhappy here for a long while and so I have started\nto look around, and on Friday I have an interview with\nthe PRIVATE people.\n";
+
+test.each([
+  ["a wrapped paragraph", WRAPPED],
+  ["a heading with its paragraph", `## PRIVATE plan\n\n${WRAPPED}`],
+  ["a block of code", "```sh\nssh ana@PRIVATE.example\ncd offers\ncat salary.txt\n```\n"],
+])("no line of %s gets out through an index, and the team's lines beside it do", async (_, text) => {
+  const { ben, pushed, release } = await home({
+    "me.md": typed("user", `${DEPLOY}\n${text}`),
+    "f.md": typed("feedback", "Be brief.\n"),
+  });
+  ben.write({ "MEMORY.md": `# Index\n\n## Friday\n\n${text}\n- Use pnpm\n` });
+  expect(await pushed()).toMatch(/## Friday.*Use pnpm/);
+  await release(["f.md"]);
+  expect(await pushed()).not.toContain("PRIVATE");
+});
+
+test("an index from before setup keeps even its headings home when it is moved", async () => {
+  const { ben, pushed, agent } = await home();
+  ben.write({ "a/MEMORY.md": "# PRIVATE move\n\n## PRIVATE pay\n" });
+  await ben.keepHome(["a/MEMORY.md"]);
+  await agent.rename("a/MEMORY.md", "b/MEMORY.md");
+  expect(await pushed()).not.toContain("PRIVATE");
+});
+
+test("a message may neither repeat a note at home nor name a personal one", async () => {
+  const { ben, pushed } = await home();
+  ben.write({ "PRIVATE.md": typed("user"), "port.md": "7000\n" });
+  for (const message of [SECRET, "Add port.md and PRIVATE.md."]) {
+    for (const command of ["commit", "sync", "pull", "propose"])
+      await expect(ben[command]({ message })).rejects.toThrow("stays on this machine");
+    await expect(ben.redact("deploy.md", { reason: message })).rejects.toThrow("stays on this machine");
+  }
+  expect(codes(await ben.commit({ message: "Note the port" }))).toEqual(["kept-home"]);
+  expect(await pushed()).not.toContain("PRIVATE");
+});
+
+test.each(["type: feedback", "scope: local"])("a note with %s that the team has can be renamed", async (header) => {
+  const text = `---\n${header}\n---\nRun the whole suite before you push anything.\nIt takes a minute.\n`;
+  const { ana, ben, release, agent } = await home({ "a.md": text });
+  await release(["a.md"]);
+  await ben.share({ "a.md": null, "b.md": `${text}Or two.\n` });
+  await agent.rename("b.md", "c.md");
+  await ben.share({ "new.md": `---\n${header}\n---\n${SECRET}` });
+  await ana.pull();
+  expect(Object.keys(ana.files()).sort()).toEqual(["MEMORY.md", "c.md", "deploy.md"]);
+});
