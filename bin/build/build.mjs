@@ -86,7 +86,11 @@ writeFileSync(
   readFileSync("dist/cli/main.cjs", "utf8").replace(/[\u0080-\uffff]/g, unicodeEscape),
 );
 // With an empty environment it needs no git, and cannot touch the settings of whoever is installing.
-execFileSync(process.execPath, ["bin/build/warm-up.mjs"], { env: {}, stdio: "pipe" });
+execFileSync(process.execPath, ["bin/build/warm-up.mjs"], {
+  env: {},
+  stdio: "pipe",
+  input: JSON.stringify({ session_id: "one", prompt: "Which note is by Ana?" }),
+});
 
 const page = await build({
   entryPoints: { page: "src/web/main.tsx" },

@@ -19,8 +19,16 @@ try {
     ])
       await main(["-C", name, ...reader]);
   }
+  // A hook ends the process, and when it runs out of time it starts this script again.
+  const { exit } = process;
+  process.exit = () => {};
+  process.env.TMEM_HOOK_TIMEOUT = "3600";
+  await main(["-C", "ana", "hook", "prompt", "--client", "codex"]);
+  process.exit = exit;
   saveCache();
 } finally {
   process.chdir(tmpdir());
   rmSync(root, { recursive: true });
 }
+// The hook's timer is still running.
+process.exit();

@@ -5,9 +5,9 @@ import type { LedgerDigest } from "../../core/types.generated.js";
 import * as valid from "../../core/validators.generated.js";
 import type { Reader } from "../../engine/reader.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { parseMessage } from "../../git/ledger/trailers.js";
 import type { Commit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
+import { codeSeenBy } from "./other-branch.js";
 
 const keyOf = (version: ObjectId): string => version.slice(0, 12);
 
@@ -46,10 +46,10 @@ export function ledgerDigest(
   const [written, code] = [new Map(rows.map((row) => [row.slice(0, 12), row])), { ...last?.code }];
   for (const commit of commits) {
     if (Date.now() >= until) return undefined;
-    const [{ time }, { branch, has = [] }] = [commit, parseMessage(commit.message).code ?? { commit: "" }];
-    for (const { after } of ownChanges(reader.objects, commit))
-      if (after && !written.has(keyOf(after))) written.set(keyOf(after), `${keyOf(after)} ${time}`);
-    if (branch) for (const hash of has) code[hash] = { branch, time };
+    const { time } = commit;
+    const texts = ownChanges(reader.objects, commit).flatMap(({ after }) => after ?? []);
+    for (const key of texts.map(keyOf)) if (!written.has(key)) written.set(key, `${key} ${time}`);
+    for (const { path, branch } of codeSeenBy(reader, commit, texts)) code[path] = { branch, time };
   }
   const digest = { head, written: [...written.values()].join("\n"), code };
   writeCache(fs, file, digest);

@@ -22,6 +22,8 @@ function bare(word: string): string {
 /** Generous: it is for a file system or a history to say which of them are paths. */
 export function mentionsIn(text: string): Mention[] {
   return splitLines(text).flatMap((whole, i) => {
+    // Most lines have nothing like a path, and finding their words is most of the work.
+    if (!/[/\\]|\.\w/.test(whole)) return [];
     const lineText = withoutEnd(whole);
     const prose = lineText.replace(URL, " ");
     const words = [...(prose.match(WORD) ?? []), ...Array.from(prose.matchAll(SPAN), ([, span = ""]) => span)];

@@ -1,13 +1,17 @@
 // Notes are shared at once, and code only when its branch is merged. So the ledger says which of the files that a note
 // names its writer had, and a reader who lacks one is told where it is.
+import { posix } from "node:path";
 import { textOf } from "../../core/encoding.js";
 import type { CodeState, LedgerDigest } from "../../core/types.generated.js";
 import { askGit } from "../../engine/author.js";
 import { checkoutOf } from "../../engine/code-checkout.js";
 import type { EngineHooks } from "../../engine/hooks.js";
+import type { Reader } from "../../engine/reader.js";
 import type { Session } from "../../engine/session.js";
+import { parseMessage } from "../../git/ledger/trailers.js";
 import { maskSecrets } from "../../guards/guards.js";
-import { deriveId } from "../../model/objects.js";
+import type { Commit } from "../../model/commit.js";
+import { deriveId, type ObjectId } from "../../model/objects.js";
 import { CodeHistory } from "./code-history.js";
 import { mentionsIn } from "./mentions.js";
 
@@ -50,6 +54,15 @@ export const CODE_HOOKS: EngineHooks = {
     codeStateOf(session, () => (versions.length > MOST_NOTES ? [] : versions.map((id) => session.objects.blob(id)))),
 };
 
+/** The files that a commit's writer had, of those that its texts name. */
+export function codeSeenBy({ objects, guards }: Reader, commit: Commit, texts: ObjectId[]): OtherBranch[] {
+  const { branch, has } = parseMessage(commit.message).code ?? {};
+  if (!branch || !has) return [];
+  const readable = texts.slice(0, MOST_NOTES).filter((id) => objects.has(id) && !guards.checkSize(objects.sizeOf(id)));
+  const paths = readable.flatMap((id) => pathsIn(textOf(objects.blob(id))));
+  return paths.filter((path) => has.includes(hashOf(path))).map((path) => ({ path, branch }));
+}
+
 /** By note: the code that it names, which a writer had on another branch and this checkout has never had. */
 export async function otherBranches(
   session: Session,
@@ -58,11 +71,18 @@ export async function otherBranches(
 ): Promise<Map<string, OtherBranch[]>> {
   const code = Object.keys(seen).length > 0 && CodeHistory.of(session);
   if (!code) return new Map();
-  const isLacking = (path: string): boolean => Object.hasOwn(seen, hashOf(path)) && !code.has(path);
-  const lacking = notes.map((note) => [note.path, pathsIn(note.text).filter(isLacking)] as const);
+  // Mostly the checkout has them all, and no note is read.
+  const absent = Object.keys(seen).filter((path) => !code.has(path));
+  const lacking = notes.map((note) => {
+    const suspects = absent.filter((path) => note.text.includes(posix.basename(path)));
+    return [
+      note.path,
+      suspects.length > 0 ? pathsIn(note.text).filter((path) => suspects.includes(path)) : [],
+    ] as const;
+  });
   const all = [...new Set(lacking.flatMap(([, paths]) => paths))];
   if (all.length === 0) return new Map();
-  const sighting = (path: string) => seen[hashOf(path)] as LedgerDigest["code"][string];
+  const sighting = (path: string) => seen[path] as LedgerDigest["code"][string];
   const since = Math.min(...all.map((path) => sighting(path).time));
   const [here, removed] = await Promise.all([code.branch(), code.removedSince(since, all)]);
   const isElsewhere = ({ path, branch }: OtherBranch): boolean =>

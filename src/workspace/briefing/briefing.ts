@@ -56,10 +56,10 @@ export async function markedLayout(
   lines: NoteLines,
   sections: Section[],
   bytes: number,
-  mostStale = Infinity,
+  mayBeStale?: Set<string>,
 ): Promise<Layout> {
   const { named } = layOut(sections, bytes);
-  await Promise.all([lines.mark(named), lines.markStale([...named].slice(0, mostStale))]);
+  await Promise.all([lines.mark(named), lines.markStale([...named].filter((path) => mayBeStale?.has(path) ?? true))]);
   return layOut(
     sections.map((one) => ({ ...one, keys: one.more ? one.keys : one.keys.filter((key) => named.has(key)) })),
     bytes,

@@ -47,6 +47,7 @@ export class NoteLines {
   /** Returns those of the notes that name code which has moved or gone, as far as git tells in time. */
   async markStale(paths: string[]): Promise<string[]> {
     const { view } = this;
+    if (paths.length === 0) return [];
     const found = await view.inTime(
       staleReferences(
         view.session,
