@@ -194,10 +194,10 @@ test("notes on the session's folder or on the files being changed come first, an
   ana.commit({ "packages/web/index.ts": "\n" });
   await ana.ok("setup", "codex");
   const order = (folder) =>
-    fire(ana, "codex", "start", { cwd: join(ana.dir, folder) }).stdout.match(/(?<=- )[\w-]+(?=\.md)/g);
-  expect(order("packages/web")).toEqual(["z-web", "sql", "port", "a-api"]);
+    fire(ana, "codex", "start", { input: { cwd: join(ana.dir, folder) } }).stdout.match(/(?<=- )[\w-]+(?=\.md)/g);
+  expect(order("packages/web")).toEqual(["z-web", "port", "sql", "a-api"]);
   ana.write({ "packages/api/new.ts": "\n" });
-  expect(order(".")).toEqual(["a-api", "sql", "port", "z-web"]);
+  expect(order(".")).toEqual(["a-api", "port", "sql", "z-web"]);
 });
 
 test("a note is marked while it names code that only another branch has", async () => {

@@ -1,5 +1,4 @@
 // Which client is running a session's hook, what it says, and how it wants to be answered.
-import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientName } from "../clients/names.js";
@@ -53,7 +52,7 @@ export async function readCall(installedFor: ClientName): Promise<Call> {
     caller: callerOf(installedFor, input),
     session: field("conversation_id", "session_id", "sessionId") ?? "",
     subagent: field("agent_id", "agentId"),
-    cwd: field("cwd") ?? resolve(process.env.GIT_PREFIX ?? ""),
+    cwd: field("cwd") ?? (process.env.CURSOR_PROJECT_DIR || process.cwd()),
     source: field("source") ?? "startup",
     // Gemini CLI puts what the hook at the start said in front of the prompt.
     prompt: field("prompt", "initialPrompt")?.replace(/^\s*<hook_context>[\s\S]*<\/hook_context>/, "") ?? "",
