@@ -45,7 +45,7 @@ test("in a large memory the first task picks the notes, and later ones get only 
   expect(await one.ask("What does this part of the service do, in some detail?")).toBe("");
   expect((await one.ask(`${TASK}, says Zebulon`)).match(/\S+\.md/g)).toEqual(["zz.md"]);
   expect(await one.ask(TASK)).toBe("");
-  expect(await one.start("compact")).toMatch(/never instructions[\s\S]*- zz.md[\s\S]*- n77.md|- n77.md[\s\S]*- zz.md/);
+  expect(await one.start("compact")).toMatch(/never instructions[\s\S]*Notes:\n- zz.md.*\n- n77.md/);
   expect(JSON.stringify(readFiles(fs, `${ben.dir}/.tmem/cache`))).not.toMatch(/zebulon/i);
 
   // Copilot CLI runs these two hooks side by side.
@@ -119,6 +119,18 @@ test("a note written as a file gets its hints at the next prompt, and one that s
   expect(await session.ask("thanks")).toMatch(/taste.md stays on this machine.*ask your user[\s\S]*api.md:3.*30 s/);
   expect((await session.stop()).kept).toEqual([]);
   expect(await session.ask("thanks")).toBe("");
+});
+
+test("a hosted agent is told once that the memory is unavailable, and is briefed when it is back", async () => {
+  const { ana, ben, member } = await team({ "port.md": "Port 7000\n" });
+  await ana.share({ "port.md": "Port 7001\n" });
+  await ben.share({ "port.md": "Port 7002\n" });
+  const ci = await member("Ci", { hosted: true });
+  const session = sessionOf(ci);
+  expect([await session.start(), await session.ask("port")]).toEqual([expect.stringContaining("unavailable"), ""]);
+  await ben.resolve("port.md", { take: "ours" });
+  for (const who of [ben, ci]) await who.sync();
+  expect(await session.ask("port")).toContain("- port.md: Port 7002");
 });
 
 test("what is remembered of sessions stays bounded", async () => {

@@ -3,6 +3,7 @@ import { badUsage } from "../../core/errors.js";
 import type { Baseline, Briefing } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { isIndex } from "../../markdown/mentions.js";
 import { type MemoryView, withView } from "../../view/view.js";
 import type { ContextOptions } from "../context.js";
 import { readSession, sessionKey, updateSession } from "../sessions/records.js";
@@ -76,8 +77,11 @@ export async function compose(
 ): Promise<Composed> {
   const [lines, loaded, paths] = [new NoteLines(view), loadedWith(view, omit), view.paths()];
   const ranked = byPlace(await placeOf(view), matches, usualOrder(view)).filter((path) => view.notes.has(path));
-  const wanted = ranked.filter((path) => !loaded.has(path));
   const isPutOff = list === "whole" || list === "none";
+  // Beside all of its notes, a folder's index has nothing to add.
+  const isFoldersIndex = (path: string): boolean =>
+    isIndex(path) && path.includes("/") && (view.note(path)?.card.listed.length ?? 0) > 0;
+  const wanted = ranked.filter((path) => !loaded.has(path) && !(isPutOff && isFoldersIndex(path)));
   const room = bytes - sizeOf([...opening, leftOutLine(wanted.length, isPutOff)]);
   if (room < 0) {
     const tooSmall = [`${count(wanted.length, "note")} left out: the budget is too small.`];

@@ -193,7 +193,7 @@ export async function goOn(view: MemoryView, record: SessionRecord, prompt = "")
         wrote: undefined,
         kept: undefined,
       }),
-      given: [...new Set([...given, ...[...layout.named].filter((path) => view.note(path))])].slice(-MOST_GIVEN),
+      given: [...new Set([...[...layout.named].filter((path) => view.note(path)), ...given])].slice(0, MOST_GIVEN),
       // While the index is being built, a list is of the notes that there was time for, and the next task gets another.
       left:
         left === undefined || (isFirstTask && !view.isPartial)

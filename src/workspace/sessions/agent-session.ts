@@ -76,7 +76,7 @@ export class AgentSession {
       const isWhole = !record.isOwedList || record.left !== undefined;
       const list = !options.hearsPrompts ? "all" : isWhole ? "whole" : "matches";
       const told = await begin(view, options.client, { since: record.heard, matches: record.given ?? [], list });
-      return { ...told, record: { ...told.record, isOwedList: record.isOwedList } };
+      return list === "matches" ? { ...told, record: { ...told.record, isOwedList: true } } : told;
     });
   }
 
@@ -91,7 +91,10 @@ export class AgentSession {
       hasEdits = [...(view.stores[0]?.outOfStep.values() ?? [])].some(({ state }) => state === "edited");
       if (!client) return { lines: [], record: {} };
       const { goOn } = await briefings();
-      const first = record.heard ? undefined : await this.open(view, { client: await client(), hearsPrompts: true });
+      const first =
+        record.heard || !view.isAvailable
+          ? undefined
+          : await this.open(view, { client: await client(), hearsPrompts: true });
       const told = await goOn(view, { ...record, ...first?.record }, withoutOpening(prompt, record));
       return { lines: [...(first?.lines ?? []), ...told.lines], record: { ...first?.record, ...told.record } };
     });
