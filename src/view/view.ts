@@ -162,16 +162,19 @@ export class MemoryView {
   }
 
   /** The notes that have any of the query's words, best first. Retired ones are left out unless asked for. */
-  search(query: string, options?: { retired?: boolean }): Hit[] {
+  search(query: string, options?: { retired?: boolean; most?: number }): Hit[] {
     return this.matches(query, options).sort(
       (a, b) => b.relevance - a.relevance || ownFirst(a.note, b.note) || (a.path < b.path ? -1 : 1),
     );
   }
 
-  /** The same in no order. `all` adds the notes that have none of the words. */
-  matches(query: string, { retired = false, all = false }: { retired?: boolean; all?: boolean } = {}): Hit[] {
-    const hits: Hit[] = [];
-    for (const match of this.query((corpus) => corpus.match(queryTerms(query), all))) {
+  /** The same in no order. `all` adds the notes that have none of the words, and `most` keeps only the best. */
+  matches(query: string, options: { retired?: boolean; all?: boolean; most?: number } = {}): Hit[] {
+    const { retired = false, all = false, most } = options;
+    const [hits, found] = [[] as Hit[], this.query((corpus) => corpus.match(queryTerms(query), all))];
+    if (most) found.sort((a, b) => b.relevance - a.relevance || (a.path < b.path ? -1 : 1));
+    for (const match of found) {
+      if (hits.length === most) break;
       const { store, entry } = this.locate(match.path);
       const note = store.get(entry, match.path.startsWith("@") ? undefined : match.version);
       const isGiven = note instanceof Note && note.version === match.version && (retired || !this.isRetired(note));

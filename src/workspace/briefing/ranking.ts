@@ -29,7 +29,7 @@ export interface Prompt {
 export function search(view: MemoryView, text: string): Prompt {
   const query = text.slice(0, LONGEST_PROMPT);
   const terms = queryTerms(query);
-  return { terms, hits: terms.length > 0 ? view.search(query) : [] };
+  return { terms, hits: terms.length > 0 ? view.search(query, { most: MOST_MATCHES }) : [] };
 }
 
 /** A short prompt is a task if it names what some note is about. */
@@ -51,7 +51,7 @@ export function strongMatches({ terms, hits }: Prompt): string[] {
 
 /** Best first. A match in a line of an index counts for the note that the line is about. */
 export function matchingPaths({ hits }: Prompt): string[] {
-  const scored = hits.slice(0, MOST_MATCHES).flatMap((hit): [string, number][] => {
+  const scored = hits.flatMap((hit): [string, number][] => {
     const { note, relevance } = hit;
     if (!isIndex(note.path)) return [[note.path, relevance]];
     const best = [...hit.byPassage().entries()].sort((a, b) => b[1] - a[1]).slice(0, 5);

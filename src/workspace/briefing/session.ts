@@ -7,6 +7,7 @@ import { parseMessage } from "../../git/ledger/trailers.js";
 import { isIndex } from "../../markdown/mentions.js";
 import type { Commit } from "../../model/commit.js";
 import { deriveId } from "../../model/objects.js";
+import type { Note } from "../../view/note.js";
 import type { MemoryView } from "../../view/view.js";
 import { compose, FULL_SHARE, linesIn, markedLayout, type Outline } from "./briefing.js";
 import { BYTES_PER_TOKEN, oneLine, type Section, sizeOf } from "./layout.js";
@@ -72,6 +73,8 @@ export async function begin(
     given: [...named].filter((path) => view.note(path)).slice(0, MOST_GIVEN),
     warned: hashes([...syncLines(view), ...warned]),
     omit: client.omit,
+    isByWordsAlone:
+      !view.isPartial && view.notes.size > FEW_NOTES && [...view.notes.values()].every(({ card }) => !card.paths),
     left: outline.list === "matches" ? undefined : BUDGET - sizeOf(lines),
     isOwedList: ["whole", "none"].includes(outline.list) && leftOut > 0,
   };
@@ -116,7 +119,9 @@ function hintsSection(view: MemoryView, { wrote = {} }: SessionRecord): Section 
 }
 
 /** The notes for a session's first task, best first. */
-async function taskList(view: MemoryView, matches: string[]): Promise<string[]> {
+async function taskList(view: MemoryView, { isByWordsAlone }: SessionRecord, matches: string[]): Promise<string[]> {
+  const isInForce = (note: Note | undefined): boolean => note !== undefined && !view.isRetired(note);
+  if (isByWordsAlone) return matches.filter((path) => isInForce(view.note(path)));
   const others = view.notes.size <= FEW_NOTES ? usualOrder(view).filter((path) => !isIndex(path)) : [];
   return byPlace(await placeOf(view), matches, others).filter((path) => view.notes.has(path));
 }
@@ -140,7 +145,7 @@ export async function goOn(view: MemoryView, record: SessionRecord, prompt = "")
     const wasPersonal = !note && heard?.versions[path] && !given.includes(path);
     return !own.has(path) && !note?.isPersonal && !wasPersonal && !(isUnfinished && note?.state === "edited");
   });
-  const matches = isListed ? await taskList(view, matchingPaths(asked)) : strong;
+  const matches = isListed ? await taskList(view, record, matchingPaths(asked)) : strong;
   const [known, loaded] = [new Set([...given, ...own, ...omit]), loadedWith(view, matches.length > 0 ? omit : [])];
   // A client's own index may be hundreds of bare names, so the best matches are pointed out even if it has them.
   const fresh = matches.filter(
