@@ -83,7 +83,7 @@ test.concurrent.for(CLIENTS)("%s starts with a teammate's note, and shares its o
   // Claude Code loads the index by itself.
   expect(model.requests[0].match(/staging needs the VPN/g)).toHaveLength(1);
   // At once: a job's container ends with the client.
-  expect(await pushed(1)).toMatch(new RegExp(`Agent: ${client}`));
+  expect(await pushed(1)).toMatch(new RegExp(`Agent: ${client}$`, "m"));
   expect(ben.git("status", "--porcelain", "--untracked-files=all")).toBe(before);
 });
 
