@@ -11,6 +11,7 @@ import { whyRetired } from "../model/lifetime.js";
 import type { ObjectId, Version } from "../model/objects.js";
 import { Corpus, type Match } from "../search/corpus.js";
 import { UnusableSegment } from "../search/segment.js";
+import type { Part } from "../search/tally.js";
 import { queryTerms } from "../search/terms.js";
 import { Note, type Withheld } from "./note.js";
 import { type StoreOptions, StoreView } from "./store-view.js";
@@ -200,17 +201,28 @@ export class MemoryView {
   }
 
   buildIndex(): void {
-    this.corpus ??= new Corpus(
-      this.stores.flatMap(({ search, prefix }) => search.parts().map((part) => ({ ...part, prefix }))),
-    );
+    this.corpus ??= new Corpus([...this.stores].flatMap((store) => this.partsOf(store)));
+  }
+
+  /** Another memory whose store is damaged leaves the view. */
+  private partsOf(store: StoreView): Part[] {
+    try {
+      return store.search.parts().map((part) => ({ ...part, prefix: store.prefix }));
+    } catch (thrown) {
+      if (store === this.own) throw thrown;
+      this.stores.splice(this.stores.indexOf(store), 1);
+      this.absent.set(store.prefix.slice(0, -1), explain(thrown).code);
+      store.session.objects.release();
+      return [];
+    }
   }
 
   private list(): NonNullable<MemoryView["listed"]> {
     if (this.listed) return this.listed;
-    const paths = this.paths();
+    this.requireAvailable();
     this.buildIndex();
     const listed: MemoryView["listed"] = { notes: new Map(), withheld: new Map() };
-    for (const path of paths) {
+    for (const path of this.paths()) {
       const { store, entry } = this.locate(path);
       const found = store.search.unread.has(entry) ? undefined : store.get(entry);
       if (!(found instanceof Note)) found && listed.withheld.set(path, found);

@@ -102,7 +102,7 @@ describe("a remote is refused, and nothing changes,", () => {
 
   test("when it has a newer format", async () => {
     const { ben, plain } = await team({ "a.md": "1\n" });
-    await plain.commit({ ".tmem-meta/manifest.json": '{"format": 2}', "a.md": "2\n" });
+    await plain.commit({ ".tmem-meta/manifest.json": '{"format": 3}', "a.md": "2\n" });
     await expect(ben.sync()).rejects.toMatchObject({ code: "newer-format", hint: expect.stringContaining("Upgrade") });
     expect(ben.files()).toEqual({ "a.md": "1\n" });
   });

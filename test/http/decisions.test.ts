@@ -67,7 +67,8 @@ test.each([
 });
 
 test("undoing 'keep both' opens the contradiction again", async () => {
-  const { ana } = await team({ "a.md": "The staging database listens on port 5432.\n" });
+  const { ana, ben } = await team();
+  await ben.share({ "a.md": "The staging database listens on port 5432.\n" });
   await ana.share({ "b.md": "The staging database listens on port 6543.\n" });
   const api = await serving(ana);
   const { inbox } = await api.get("/v1/overview");

@@ -105,6 +105,14 @@ test("its being offline or gone never stops the project's, and loses no text", a
   expect((await ana.sync()).warnings).toMatchObject([{ message: /tmem setup/ }]);
 });
 
+test("a note that is missing from its store does not stop a search of the project's", async () => {
+  const { ana, fs } = await withOrg();
+  const { hash } = await ana.documents().write("@org/sign.md", "Staging\n");
+  fs.rmSync(`/org/.tmem/objects/${hash.slice(0, 2)}/${hash.slice(2)}`);
+  expect(await recalled(ana, "deploy staging")).toEqual(["deploy.md"]);
+  expect((await ana.briefing()).text).toContain("deploy.md");
+});
+
 test("while it is disputed a person's agent is told so, and a hosted one gets only the project's", async () => {
   const { ana, fs, shareAsOli } = await withOrg();
   await shareAsOli({ "vpn.md": "Every staging host needs the bastion.\n", "oncall.md": "Page the staging rota.\n" });

@@ -154,7 +154,7 @@ describe("context", () => {
   test("marks a disputed entry", async () => {
     const { ana, id } = await disputed();
     expect((await ana.context()).entries).toEqual([
-      { path: "a.md", text: note(7001, "Owned by core."), disputed: true, conflicts: [id] },
+      { path: "a.md", text: note(7001, "Owned by core."), state: "disputed", disputed: true, conflicts: [id] },
       { path: "other.md", text: "fine\n" },
     ]);
   });
