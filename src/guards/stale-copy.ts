@@ -27,14 +27,17 @@ export function distance(a: string, b: string): number {
   return onlyIn(left, right).length + onlyIn(right, left).length;
 }
 
-/** A line that links to a note is about that note, in whatever words. */
-function rewordingIn(lines: string[]): (line: string) => boolean {
+/** A line that links to a note is about that note, in whatever words. `usual` words prove nothing: like rows repeat them. */
+function rewordingIn(lines: string[], usual = new Set<string>()): (line: string) => boolean {
   const links = new Set(linksOf(lines.join("\n")).map(({ target }) => target));
   const candidates = lines
     .slice(0, MOST_COMPARED)
     .map((line) => ({ has: new Set(wordsOf(line)), isLinked: linksOf(line).length > 0 }));
   return (line) => {
-    const [words, own] = [wordsOf(line), linksOf(line)];
+    const [all, own] = [wordsOf(line), linksOf(line)];
+    const unusual = all.filter((word) => !usual.has(word));
+    // A line that is set apart by a number alone is the same line with another number.
+    const words = unusual.some((word) => /\p{L}/u.test(word)) ? unusual : all;
     const keeps = ({ has, isLinked }: (typeof candidates)[number]): boolean =>
       shareIn(words, has) >= (isLinked && own.length > 0 ? NEARLY_ALL : REWORDED);
     return candidates.some(keeps) || own.some(({ target }) => links.has(target));
@@ -50,7 +53,8 @@ export function isStaleCopy(older: string, current: string, written: string): bo
   if (brought.some((line) => mine.has(line))) return false;
   // A note that is written afresh is a copy of no version.
   const common = [...old].filter((line) => now.has(line));
-  if (common.filter((line) => mine.has(line)).length * 2 < common.length) return false;
+  const isEdited = common.length === 1 && common.some(rewordingIn(fresh));
+  if (common.filter((line) => mine.has(line)).length * 2 < common.length && !isEdited) return false;
 
   if (replaced.length > 0 && replaced.filter((line) => mine.has(line)).length * 2 >= replaced.length) return true;
   const [oldWords, newWords, myWords] = [wordsIn(replaced), wordsIn(brought), wordsIn(fresh)];
@@ -61,6 +65,6 @@ export function isStaleCopy(older: string, current: string, written: string): bo
   const isOldLine = replaced.length > 0 && shareIn([...oldWords], myWords) >= 1 - REWORDED;
   if (isOldLine && added.length >= FEWEST_WORDS_ADDED && shareIn(added, myWords) < 1 - NEARLY_ALL) return true;
   // Lines were added, and they are neither there nor reworded.
-  const missing = brought.length - brought.filter(rewordingIn(fresh)).length;
+  const missing = brought.length - brought.filter(rewordingIn(fresh, wordsIn(common))).length;
   return common.length > 0 && missing > replaced.length && missing * 2 > brought.length;
 }

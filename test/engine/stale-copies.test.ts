@@ -14,7 +14,7 @@ async function pulled(changes, minutes = 0) {
   await people.ana.share(changes);
   time += minutes * 60_000;
   await people.ben.pull();
-  return people;
+  return { ...people, wait: (more) => (time += more * 60_000) };
 }
 
 test.each([
@@ -40,6 +40,7 @@ test.each([
   ["follows a listed note's move", `${OLD}- [Ship](a.md) the cart\n`, `${OLD}- [Ship](b.md) the cart\n`, false],
   ["rewords the added line", OLD + BROUGHT, `${OLD}- Never deploy after noon\n`, false],
   ["describes a linked note anew", `${OLD}- [A](a.md) stalls\n`, `${OLD}- [Solved](a.md) by a timeout\n`, false],
+  ["corrects an added value", `${OLD}- The port is 7001\n`, `${OLD}- The port is 7002\n`, false],
   ["changes a value again", OLD.replace("7000", "8000"), OLD.replace("7000", "9000"), false],
   ["drops one of two added lines", OLD + BROUGHT + MINE, OLD + MINE, false],
   ["is written afresh", OLD + BROUGHT, "All of it has moved to the wiki.\n", false],
@@ -56,6 +57,25 @@ test("an editor's stale copy is merged against its own version, each time it is 
   for (const line of ["pnpm 9", BROUGHT, MINE]) expect(ana.read("m.md")).toContain(line);
   expect(ben.files()).toEqual(ana.files());
 });
+
+test("also when the editor was open over a weekend", async () => {
+  const { ben, wait } = await pulled({ "m.md": OLD + BROUGHT });
+  wait(3 * 24 * 60);
+  await ben.share({ "m.md": OLD + MINE });
+  expect(ben.read("m.md")).toBe(OLD + BROUGHT + MINE);
+});
+
+test.each([
+  ["edits the only line", "Ship on Tuesday.\n", BROUGHT, "Ship on Tuesday noon.\n"],
+  [
+    "adds a like row",
+    "| cart | team blue |\n",
+    "| auth | team blue |\n",
+    "| cart | team blue |\n| mail | team blue |\n",
+  ],
+])("a copy is stale that lacks an added line and %s", (_, old, brought, written) =>
+  expect(isStaleCopy(old, old + brought, written)).toBe(true),
+);
 
 test("one that does not merge is held", async () => {
   const { ana, ben } = await pulled({ "m.md": OLD.replace("pnpm", "yarn") });

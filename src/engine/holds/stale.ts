@@ -17,18 +17,23 @@ import { mergeWithDisk } from "../merge-with-disk.js";
 import type { Session } from "../session.js";
 import { isToday, teamsCommit } from "./taken.js";
 
+/** An editor may have a file open over a weekend, or a few days off. */
+const WEEK = 168 * HOUR;
 /** Keeps `state.json` small. A backup that undoes more than this is held by the other rules. */
 const MOST_ARRIVALS = 200;
 const FILES_SAMPLED = 20;
 
-function arrivalsToday({ arrivals, context }: Session): Arrival[] {
+/** What teammates brought in the last week, and what tmem wrote here in the last day. */
+function recentArrivals({ arrivals, context }: Session): Arrival[] {
   if (!arrivals) return [];
   const now = context.now();
-  return arrivals.filter(({ time }) => isToday(now, time));
+  return arrivals.filter(({ time, commit, replaced }) =>
+    commit && replaced ? Math.abs(now - time) < WEEK : isToday(now, time),
+  );
 }
 
 function remember(session: Session, news: Arrival[]): void {
-  const all = [...arrivalsToday(session), ...news];
+  const all = [...recentArrivals(session), ...news];
   // New notes are forgotten first, as no editor has them open.
   const kept = [...all.filter(({ replaced }) => !replaced), ...all.filter(({ replaced }) => replaced)];
   session.state.arrivals = kept.length > 0 ? kept.slice(-MOST_ARRIVALS) : undefined;
@@ -107,9 +112,9 @@ export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnW
   const read = (blob: ObjectId): Buffer => unstaged.get(blob) ?? objects.blob(blob);
   // An edit to a file that is behind the head, or in dispute, is merged from its true base anyway.
   const edits = all.filter(({ path, before }) => tip.version(path) === before);
-  const today = edits.length > 0 ? arrivalsToday(session).filter(({ commit }) => commit || !isOwnWrite) : [];
-  const arrived = new Set(today.map(({ path }) => path));
-  const arrivalsAt = (path: string): Arrival[] => today.filter((one) => one.path === path);
+  const recent = edits.length > 0 ? recentArrivals(session).filter(({ commit }) => commit || !isOwnWrite) : [];
+  const arrived = new Set(recent.map(({ path }) => path));
+  const arrivalsAt = (path: string): Arrival[] => recent.filter((one) => one.path === path);
   let renamed: Set<string> | undefined;
   const isRenamed = (path: string): boolean => {
     renamed ??= new Set([...findRenames(removedIn(all), addedIn(all), read)].flat());
