@@ -7,7 +7,7 @@ import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { splitLines } from "../../markdown/lines.js";
 import { readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
-import { diffFiles, filesOf } from "../../model/tree-diff.js";
+import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import { projectsOf } from "../other-memories.js";
 import type { Session } from "../session.js";
 import { isUnreviewed, onlyWaits } from "./kept-notes.js";
@@ -46,10 +46,10 @@ export class HomeText {
   private seen: readonly HomeVersion[] | undefined;
   private readonly indexes = new Map<string, { exact: Map<string, HomeCause>; originals?: Originals<HomeCause> }>();
 
-  /** `edits` are the texts that the head is about to have, by path; null for a deletion. */
+  /** `edits` are the changes that the head is about to have. */
   constructor(
     private readonly session: Session,
-    private readonly edits = new Map<string, Buffer | null>(),
+    private readonly edits: (Change & { bytes?: Buffer | null })[] = [],
     private readonly picks: (version: HomeVersion) => boolean = () => true,
   ) {}
 
@@ -173,11 +173,12 @@ export class HomeText {
   private *readTeams(): Generator<string> {
     const { objects, base, keptNotes } = this.session;
     const remote = objects.treeOf(base);
+    const edited = new Set(this.edits.map(({ path }) => path));
     const unpushed = diffFiles(remote, this.session.tip()).flatMap(({ path, after }) =>
-      after && !keptNotes.isAtHome(path) && !this.edits.has(path) ? after : [],
+      after && !keptNotes.isAtHome(path) && !edited.has(path) ? after : [],
     );
     for (const blob of [...filesOf(remote).values(), ...unpushed])
       if (objects.sizeOf(blob) <= MOST_BYTES_READ) yield textOf(objects.blob(blob));
-    for (const bytes of this.edits.values()) if (bytes) yield textOf(bytes);
+    for (const { after, bytes } of this.edits) if (after) yield textOf(bytes ?? objects.blob(after));
   }
 }

@@ -1,6 +1,7 @@
 import { textOf } from "../../core/encoding.js";
 import { FORMAT } from "../../core/json.js";
 import type { HomeCause, HomeReason, HomeVersion, KeptNote } from "../../core/types.generated.js";
+import { versionsOf } from "../../git/ledger/history.js";
 import { hasLocalName, privateLines, readMarker } from "../../guards/personal.js";
 import { splitLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
@@ -166,6 +167,11 @@ export class KeptNotes {
     const current = isThere ? versions.findLast(({ isShared }) => !isShared) : undefined;
     if (versions.length > 0) this.history.erase((version) => version.path === path && version !== current);
     if (!this.get(path)) this.forget(path);
+    // Nothing would be left to know its text by, and what waits for that would go.
+    for (const other of this.paths) {
+      const [note, raw] = [this.get(other), this.session.report.local.get(other)?.raw];
+      if (raw && note?.reason === "copied" && note.from === path) this.remember(other, { reason: "unmarked" }, raw);
+    }
     return versions.filter((version) => version !== current && version.blob).length;
   }
 
@@ -183,13 +189,15 @@ export class KeptNotes {
     return Buffer.isBuffer(bytes) && textOf(bytes) === text;
   }
 
-  /** The team's note that a new file is a copy of, or was moved from. Its marker is no news under another name. */
+  /** The team's note that a new file is a copy of, was moved from, or brings back. Its marker is no news. */
   private movedFrom(path: string, text: string): Version {
-    const { objects, folder, folderTree } = this.session;
+    const { objects, folder, folderTree, base } = this.session;
     const bytes = Buffer.from(text);
     const blob = hashObject("blob", bytes);
     const teams = (): NamedBlob[] => Array.from(filesOf(folderTree), ([path, blob]) => ({ path, blob }));
     if (objects.has(blob) && teams().some((one) => one.blob === blob && !this.get(one.path))) return blob;
+    for (const { item } of base && objects.has(blob) ? versionsOf(objects, base, path) : [])
+      if (item?.id === blob) return blob;
     this.missing ??= teams().filter((one) => !this.get(one.path) && folder.covers(one.path) && !folder.has(one.path));
     const [from] = findRenames(this.missing, [{ path, blob }], (id) => (id === blob ? bytes : objects.blob(id))).keys();
     return this.missing.find((one) => one.path === from)?.blob ?? null;

@@ -17,6 +17,16 @@ function goneUnpushed({ objects, base, folder, folderTree }: Session): Change[] 
     .map(({ path, after }) => ({ path, before: after, after: null }));
 }
 
+/** Whether an edit takes home text out of a version that is not pushed yet, as the second half of a move does. */
+function leavesHomeText({ objects, base, settings, keptNotes }: Session, edits: Edit[], homeText: HomeText): boolean {
+  if (!settings.remote || keptNotes.history.versions.length === 0) return false;
+  const pushed = objects.treeOf(base);
+  return edits.some(({ path, before }) => {
+    const teams = pushed.version(path);
+    return before && before !== teams && homeText.sourceOf(textOf(objects.blob(before)), teams);
+  });
+}
+
 /** True if the head or the folder tree changed, so that the `edits` of this scan must be found again. */
 export function takeBack(session: Session, edits: Edit[], isWholeScan: boolean): boolean {
   const { objects, folderTree, keptNotes, report } = session;
@@ -26,7 +36,9 @@ export function takeBack(session: Session, edits: Edit[], isWholeScan: boolean):
   const waiting = [...report.local.keys()].filter(
     (path) => isDeleting && keptNotes.get(path) && !keptNotes.isAtHome(path) && !folderTree.version(path),
   );
-  if (paths.length + waiting.length === 0) return false;
+  const homeText = new HomeText(session, edits);
+  const isWithdrawing = paths.length > 0 || leavesHomeText(session, edits, homeText);
+  if (!isWithdrawing && waiting.length === 0) return false;
 
   let originals: Originals<string> | undefined;
   const isTaken = (bytes: Buffer): boolean => {
@@ -45,10 +57,7 @@ export function takeBack(session: Session, edits: Edit[], isWholeScan: boolean):
     before !== null && isTaken(objects.blob(before)) && !(after && isTaken(bytes ?? objects.blob(after)));
   const moved = [...edits, ...(isWholeScan ? [] : goneUnpushed(session))].filter(isMoved);
   for (const { path, after } of moved) if (after === null) folderTree.put(path, null);
-  if (paths.length === 0) return moved.length > 0;
-  const texts = new Map(
-    edits.map(({ path, after, bytes }) => [path, after === null ? null : (bytes ?? objects.blob(after))]),
-  );
+  if (!isWithdrawing) return moved.length > 0;
   const names = [...paths, ...moved.map(({ path }) => path)];
-  return withdrawNotes(session, names, isMoved, new HomeText(session, texts)) || moved.length > 0;
+  return withdrawNotes(session, names, isMoved, homeText) || moved.length > 0;
 }

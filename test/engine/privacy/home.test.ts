@@ -290,3 +290,43 @@ test.each(["type: feedback", "scope: local"])("a note with %s that the team has 
   await ana.pull();
   expect(Object.keys(ana.files()).sort()).toEqual(["MEMORY.md", "c.md", "deploy.md"]);
 });
+
+test("taking back the deletion of a team's feedback note gives it back to the team", async () => {
+  const { ben, plain, release, agent } = await home({ "a.md": typed("feedback", "Be brief.\n") });
+  await release(["a.md"]);
+  await agent.read("a.md");
+  await agent.delete("a.md");
+  await ben.sync();
+  await agent.undo("a.md");
+  await ben.sync();
+  expect(await plain.files()).toHaveProperty(["a.md"]);
+});
+
+test("erasing a note does not release a copy that waited for it", async () => {
+  const { ben, pushed } = await home({ "me.md": typed("user"), "deploy.md": `${DEPLOY}\n${SECRET}` });
+  await ben.share({ "me.md": null });
+  await ben.gc({ erase: "me.md" });
+  expect(await pushed()).not.toContain("PRIVATE");
+});
+
+test.each([
+  ["a new note, which is then deleted", [{ "n.md": SECRET }, { "me.md": typed("user") }, { "n.md": null }]],
+  ["a team's note", [{ "deploy.md": `${DEPLOY}\n${SECRET}` }, { "me.md": typed("user") }, { "deploy.md": DEPLOY }]],
+  ["an index, by tags", [{ "MEMORY.md": `- ${SECRET}` }, { "MEMORY.md": `- <private>${SECRET.trim()}</private>\n` }]],
+])("text that is brought home in steps from %s leaves the unpushed commits", async (_, steps) => {
+  const { ben, plain, pushed } = await home();
+  for (const files of steps) {
+    ben.write(files);
+    await ben.commit();
+  }
+  expect(await pushed()).not.toContain("PRIVATE");
+  expect((await plain.files())["deploy.md"]).toBe(DEPLOY);
+  expect(JSON.stringify(ben.files())).toContain("PRIVATE");
+});
+
+test("an agent's write waits for text from a note that was moved and added to since the last scan", async () => {
+  const { ben, pushed, agent } = await home({ "me.md": typed("user", "I like green tea in the morning.\n") });
+  ben.write({ "me.md": null, "mine/me.md": `I like green tea in the morning.\n\n${SECRET}` });
+  await agent.write("plan.md", `Mind the rota.\n\n${SECRET}`);
+  expect(await pushed()).not.toContain("PRIVATE");
+});
