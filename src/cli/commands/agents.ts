@@ -57,7 +57,7 @@ const check = command({
   describe: "Fail on an open conflict or rejection: the gate for CI",
   flags: {
     strict: switchFlag("Fail on contradictions and other warnings too"),
-    scan: switchFlag("Look through everything for contradictions, dead links, orphans, copies and stale paths"),
+    scan: switchFlag("Look through everything for dead links, orphans, copies and stale paths"),
     all: switchFlag("With --scan, print more than ten warnings of a kind"),
     format: { choices: ["text", "github"] as const, requiresArg: true, describe: "github prints workflow annotations" },
     ...EXPECT_SCOPE_FLAG,
