@@ -136,3 +136,31 @@ test("a version that left the history with a marked note is no base for a stale 
       { do: "edit", path: "MEMORY.md", line: 1, how: "set", charset: "windows" },
     ].map((step) => ({ who: 1, ...step })),
   }));
+
+test.each(["disk", "agent", "page"])("what is written in a note at home as it is moved stays home: %s", (by) =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    steps: [
+      { do: "spoil", by: "disk", style: 0, how: "lost", moves: true },
+      { do: "paste", by, style: 0, path: "d.md", how: "sentence", cuts: false },
+    ].map((step) => ({ who: 1, ...step })),
+  }),
+);
+
+test.each([0, 1])("a note that is marked and shared again replaces no other side of a conflict: %i", (nth) =>
+  simulate({
+    members: 2,
+    strategy: "entry",
+    skews: [0, 0],
+    steps: [
+      { do: "edit", who: 1, path: "a.md", line: 0, how: "set", charset: "ascii" },
+      { do: "sync", who: 1 },
+      { do: "page-save", path: "a.md", line: 2, how: "append", charset: "ascii", meanwhile: "edit", other: 2 },
+      { do: "sync" },
+      { do: "resolve", nth, take: "both" },
+      { do: "mark", by: "disk", path: "a.md", to: "a.md" },
+    ].map((step) => ({ who: 0, ...step })),
+  }),
+);

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { textOf } from "../../core/encoding.js";
-import type { HomeCause, HomeVersion } from "../../core/types.generated.js";
+import type { HomeCause, HomeReason, HomeVersion } from "../../core/types.generated.js";
 import { changedFiles } from "../../folder/scan.js";
 import { StatCache } from "../../folder/stat-cache.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { splitLines } from "../../markdown/lines.js";
+import { isSharedInPart } from "../../markdown/mentions.js";
 import { readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
 import { type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
@@ -20,6 +21,32 @@ function isHomeLine(index: string, { reason, from }: HomeCause): boolean {
   return reason !== "copied" || from === index;
 }
 
+/** Finds the notes at home that an editor has moved. What was written in them on the way is home text too. */
+export function followMoves(session: Session, paths: string[], isWholeScan = false): void {
+  const { folder, folderTree, keptNotes, guards } = session;
+  const isInPlace = (path: string): boolean => keptNotes.get(path) !== undefined && folder.has(path);
+  const isNew = (path: string): boolean =>
+    !folderTree.version(path) && !isSharedInPart(path) && !keptNotes.isAtHome(path) && !keptNotes.sharing.has(path);
+  const fresh = paths.filter(isNew);
+  const homes = new Set(
+    keptNotes.history.versions.flatMap(({ path, lines, isShared }) => (lines || isShared ? [] : path)),
+  );
+  if (fresh.length === 0 || [...homes].every(isInPlace)) return;
+  const homeText = new HomeText(session);
+  // All are judged before any is moved, since a note may have gone into several.
+  const moves = fresh.flatMap((path) => {
+    const raw = folder.read(path, guards.policy.entryBytes);
+    if (!Buffer.isBuffer(raw)) return [];
+    const text = textOf(raw);
+    const move = homeText.asMove(text, homeText.sourceOf(text));
+    return move ? { path, raw, ...move } : [];
+  });
+  for (const { path, raw, reason, formerPath } of moves) {
+    keptNotes.carry(formerPath, path);
+    keptNotes.remember(path, { reason }, raw, isWholeScan);
+  }
+}
+
 /** A writer that looks at its own file alone may have copied from a note that an editor has only just saved. */
 function meetNotesAtHome(session: Session): void {
   const { folder, folderTree, keptNotes, report } = session;
@@ -28,12 +55,15 @@ function meetNotesAtHome(session: Session): void {
   const told = new Set(report.warnings.keys());
   const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.dir)];
   const changed = changedFiles(folder, folder.list(), filesOf(folderTree), cache, session.guards.policy.entryBytes);
+  const others: string[] = [];
   for (const [path, raw] of changed) {
     // On joining, the folder tree does not yet have the files that are the team's.
     if (!Buffer.isBuffer(raw) || versionOf(raw) === tip.version(path)) continue;
     const reason = keptNotes.reasonFor(path, textOf(raw), folderTree.version(path));
     if (reason) keptNotes.remember(path, { reason }, raw);
+    else others.push(path);
   }
+  followMoves(session, others);
   for (const key of report.warnings.keys()) if (!told.has(key)) report.warnings.delete(key);
 }
 
@@ -79,9 +109,14 @@ export class HomeText {
     return undefined;
   }
 
-  /** Whether a text is mostly home text, as a note is that has been moved, and not just quoted. */
-  makesUp(text: string): boolean {
-    return this.load().makeUp(text);
+  /** Why a new file is at home, if it is the note that it has text from, moved or brought back, and no mere quote. */
+  asMove(text: string, source: HomeVersion | undefined): { reason: HomeReason; formerPath: string } | null {
+    if (!source || source.lines) return null;
+    const { keptNotes, folder } = this.session;
+    // Where the one went as the other came, it was moved, however much it was edited on the way.
+    const isMoved = keptNotes.isAtHome(source.path) ? folder.read(source.path, 0) === null : this.load().makeUp(text);
+    const was = keptNotes.lastSeen(source.path) ?? source;
+    return isMoved ? { reason: isUnreviewed(was) ? was.reason : "unmarked", formerPath: source.path } : null;
   }
 
   /** Of lines that together have home text, those that are pieces of it, however short. Each with the path it is from. */

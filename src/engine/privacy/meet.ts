@@ -5,6 +5,7 @@ import { LARGEST_ENTRY } from "../../folder/replace.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
 import { versionOf } from "../../model/objects.js";
 import type { Session } from "../session.js";
+import { followMoves } from "./home-text.js";
 import { type HomeLine, homeLinesOf } from "./index-lines.js";
 import type { LocalText } from "./privacy.js";
 
@@ -76,6 +77,12 @@ export function* othersAfterHome(
     else others.push([path, isWholeScan && held > mostHeld ? undefined : raw]);
   }
   keptNotes.hasMetAll ||= isWholeScan;
+  if (isWholeScan)
+    followMoves(
+      session,
+      others.flatMap(([path, reading]) => (reading === null ? [] : path)),
+      true,
+    );
   for (const [path, reading] of others.sort(([a], [b]) => Number(isSharedInPart(a)) - Number(isSharedInPart(b))))
     yield [path, reading === undefined ? folder.read(path, guards.policy.entryBytes) : reading];
 }

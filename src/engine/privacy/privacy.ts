@@ -7,7 +7,6 @@ import { hashObject, type Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
 import { HomeText } from "./home-text.js";
 import { type KeptPart, splitIndex } from "./index-lines.js";
-import { isUnreviewed } from "./kept-notes.js";
 import { NamedNotes } from "./named-notes.js";
 
 /** `formerPath` is the note at home that it was moved from. */
@@ -75,22 +74,15 @@ export class Privacy {
       if (isSourceThere && known.version === hashObject("blob", raw)) return { reason: "copied", from: known.from };
     }
     const source = this.homeText.sourceOf(text, last);
+    // The search has looked at the folder, and may have found that a note was moved to this very path.
+    if (keptNotes.isAtHome(path)) return this.byItsText(path, raw, last);
     if (!source) return null;
-    if (!last && !source.lines && this.takesOver(text, source.path)) {
-      const was = keptNotes.lastSeen(source.path) ?? source;
-      return { reason: isUnreviewed(was) ? was.reason : "unmarked", formerPath: source.path };
-    }
+    const move = !last && this.homeText.asMove(text, source);
+    if (move) return move;
     // A link's words are often the title of its note, and a mere link keeps nothing home.
     const unlinked = text.replace(LINK_TO_NOTE, "[]()");
     const from = unlinked === text ? source : this.homeText.sourceOf(unlinked, last);
     return from ? { reason: "copied", from: from.path } : null;
-  }
-
-  /** Whether a new file is the note that it has text from, moved or brought back, and does not just quote it. */
-  private takesOver(text: string, original: string): boolean {
-    const { keptNotes, folder } = this.session;
-    // Where the one went as the other came, it was moved, however much it was edited on the way.
-    return keptNotes.isAtHome(original) ? folder.read(original, 0) === null : this.homeText.makesUp(text);
   }
 
   /** A new item or row that lists a personal note sums it up, as a line of an index does. */
