@@ -124,7 +124,7 @@ export class HomeText {
     const source = lines.length > 1 ? this.sourceOf(lines.join(""), last) : undefined;
     if (!source) return new Map();
     const spelt = (text: string): string => ` ${wordsOf(text).join(" ")} `;
-    const original = this.textOf(source);
+    const original = (this.projects?.find((project) => project.added.has(source.id)) ?? this).textOf(source);
     const [whole, ownLines] = [spelt(original), new Set(splitLines(original).map(spelt))];
     const isPiece = (line: string): boolean => {
       const { length } = wordsOf(line);

@@ -330,3 +330,13 @@ test("an agent's write waits for text from a note that was moved and added to si
   await agent.write("plan.md", `Mind the rota.\n\n${SECRET}`);
   expect(await pushed()).not.toContain("PRIVATE");
 });
+
+test("no line of a project's home text gets out through the index of a memory that it reads beside its own", async () => {
+  const { ben, fs, member, pushed } = await home();
+  const project = await member("Project", { clone: false });
+  project.write({ "me.md": typed("user", WRAPPED) });
+  await project.commit();
+  fs.writeFileSync("/ben/.tmem/also.json", JSON.stringify({ projects: ["/project"] }));
+  ben.write({ "MEMORY.md": `# Index\n\n${WRAPPED}` });
+  expect(await pushed()).not.toContain("PRIVATE");
+});
