@@ -65,11 +65,7 @@ export async function takeDisks(session: Session, paths: string[]): Promise<Map<
     const [before, after] = [session.folderTree.version(path), versionOf(bytes)];
     return before && after && before !== after && session.objects.has(after);
   });
-  // And only a full scan finds where a note at home has moved, which the writer may be about to quote.
-  const { keptNotes, folder } = session;
-  const mayHaveMoved = keptNotes.paths.some((path) => keptNotes.isAtHome(path) && !folder.has(path));
-  if (isBack || mayHaveMoved) await recordFolder(session, { agent: null });
-  else if (only.size > 0) await recordFolder(session, { only, agent: null });
+  if (only.size > 0) await recordFolder(session, { only: isBack ? undefined : only, agent: null });
   const missing = [...disk.keys()]
     .map((path) => ({ path, before: session.folderTree.version(path), after: null, bytes: null }))
     .filter(({ path, before }) => before && !only.has(path));
