@@ -3,6 +3,7 @@ import { parseMessage } from "../git/ledger/trailers.js";
 import { type MarkedHunk, markedHunks } from "../guards/markers.js";
 import type { Commit } from "../model/commit.js";
 import type { ObjectId } from "../model/objects.js";
+import { isMeta } from "../model/tree-diff.js";
 import { renamesIn } from "./disputes.js";
 import type { Reader } from "./reader.js";
 
@@ -30,8 +31,10 @@ function broughtByMerge(reader: Reader, hunks: MarkedHunk[], tip: ObjectId, path
     if (found) return found;
   }
   const [parent] = oldest?.parents ?? [];
+  // A first commit may be of thousands of entries, and can have renamed none.
+  if (!parent || [...reader.objects.treeOf(parent).list("").keys()].every(isMeta)) return undefined;
   const [from] = (oldest && [...renamesIn(reader, oldest)].find(([, to]) => to === path)) ?? [];
-  return parent && from ? broughtByMerge(reader, hunks, parent, from) : undefined;
+  return from ? broughtByMerge(reader, hunks, parent, from) : undefined;
 }
 
 /** The line of the first conflict that git left in an entry's text. In a code fence, history tells it from an example. */

@@ -59,10 +59,9 @@ export async function run(file?: string, ...sizes: string[]): Promise<void> {
       };
       row("The prompt hook, for the first task", hook("prompt"), start);
       row("The prompt hook, later", hook("prompt"));
-      if (!process.env.KEEP) rmSync(dir, { recursive: true });
-      else console.log(dir);
+      rmSync(dir, { recursive: true });
     }
   } finally {
-    if (!process.env.KEEP) rmSync(bench.root, { recursive: true, force: true });
+    rmSync(bench.root, { recursive: true, force: true });
   }
 }
