@@ -23,7 +23,15 @@ import { shownError } from "../workspace/door-helpers.js";
 import type { Cli } from "./cli.js";
 import { formatReport } from "./print/report.js";
 import { formatChanges } from "./print/setup.js";
-import { afterImport, afterMove, listOf, moveWarnings, nextSteps, readersOf } from "./print/setup-steps.js";
+import {
+  afterImport,
+  afterMove,
+  describeOther,
+  listOf,
+  moveWarnings,
+  nextSteps,
+  readersOf,
+} from "./print/setup-steps.js";
 import type { SetupOptions } from "./setup.js";
 import { chooseRemote, confirm, offerToShare } from "./setup-questions.js";
 import { inline } from "./terminal.js";
@@ -77,10 +85,7 @@ export async function setUpRepository(
   const choose = asks ? chooseRemote : undefined;
   const home = await chooseHome(repository, folder, { ...options, interactive: cli.canPrompt, choose });
   const others = await chooseOthers(repository, options.also ?? [], options.public === true);
-  const readers = [
-    readersOf(home),
-    ...others.map(({ name, recorded }) => `@${name} is the memory at ${inline(recorded.remote)}.`),
-  ].join("\n");
+  const readers = [readersOf(home), ...others.flatMap(describeOther)].join("\n");
   const described = { workspace: folder.dir, remote: home.shownUrl, clients };
   // Planned before the join too, so that a file which is refused leaves no workspace behind.
   const planned = planFiles(project, clients, folder.dir, asksForDriver(repository));
@@ -114,7 +119,8 @@ export async function setUpRepository(
   const agentMemory = usesClaude ? await takeAgentMemory(repository, joined, copy, asks) : null;
   const keptHome = asks ? await offerToShare(workspace, joined, cli) : joined.keptHome;
 
-  const mergeable = asksForDriver(repository) ? [] : mergeableFiles(repository);
+  const isImported = (path: string): boolean => !!source?.inRepository && path.startsWith(`${source.inRepository}/`);
+  const mergeable = asksForDriver(repository) ? [] : mergeableFiles(repository).filter((path) => !isImported(path));
   const offer = `${inline(mergeable[0] ?? "")}${mergeable.length > 1 ? " and the like stay" : " stays"} in the code repository.`;
   const offersDriver = asks && !folder.standing && mergeable.length > 0;
   const withDriver =
@@ -146,9 +152,10 @@ export async function setUpRepository(
   const paragraphs = [
     [
       `${done} the team's memory${done === "Moved" ? " to" : ", on"} ${branch}${received > 0 ? `, and received ${count(received, "note")}` : ""}.`,
-      ...(asksWhere ? [] : [readers]),
+      ...(asksWhere ? [] : [readersOf(home)]),
       `Your copy is ${inline(folder.dir)}`,
     ],
+    others.flatMap(describeOther),
     afterMove(move, home),
     formatChanges(result, cli.style, project.dir),
     keptHome.length > 0

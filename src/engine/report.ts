@@ -30,7 +30,7 @@ export function describeRecord(reader: Reader, record: OpenRecord): string {
     : `An incoming version of ${record.path} was rejected: ${rejectionReason(reader, record)}. To drop it: tmem resolve ${record.id} --ours`;
 }
 
-function recordEntry(session: Session, record: OpenRecord, credits: Credits): EntryReport {
+function recordEntry(session: Session, record: OpenRecord, credits: Credits, isOurs: boolean): EntryReport {
   const { id: conflict, path, kind: state } = record;
   const current = session.tip().version(path);
   if (isConflict(record)) {
@@ -38,7 +38,8 @@ function recordEntry(session: Session, record: OpenRecord, credits: Credits): En
     const clash = encodingClash(session, record);
     const message = `The versions of ${path} differ in encoding: ${clash}. Save both as UTF-8, or choose one.`;
     if (clash) session.report.warn("encoding", message, path);
-    return { path, state, conflict, base: record.base, local: record.ours, remote: current, author };
+    const owner = isOurs ? {} : { owner: credits(record).ours.name };
+    return { path, state, conflict, base: record.base, local: record.ours, remote: current, author, ...owner };
   }
   const { rule, line } = record;
   return {
@@ -111,7 +112,7 @@ export async function buildReport(session: Session, everyRecord = false): Promis
   const credits = await creditsOf(session, everyRecord ? records : records.filter(isOurs));
   for (const record of records) {
     attention ||= isOurs(record);
-    if (isOurs(record) || everyRecord) problems.push(recordEntry(session, record, credits));
+    if (isOurs(record) || everyRecord) problems.push(recordEntry(session, record, credits, isOurs(record)));
     else
       report.warn(
         isConflict(record) ? "open-conflict" : "open-rejection",

@@ -13,6 +13,7 @@ export { escapeAll, escapeHidden } from "../guards/hidden-text.js";
 export { publicAddress } from "../remote/anonymous-read.js";
 export { type Address, type CloneRemote, cloneRemotes } from "../remote/clone-remotes.js";
 export { hostAndPath, isSameRepository, parseRemote, redactUrl } from "../remote/url.js";
+export { areForms, queryTerms, termsOf } from "../search/terms.js";
 export { startAutoSync } from "./auto-sync.js";
 export type { Client } from "./briefing/session.js";
 export type { ChosenRemote, Standing } from "./hosting.js";

@@ -1,17 +1,20 @@
 // Doctor's checks of a workspace and its remote. They take no lock and write nothing, not even how the exchange went.
 import { attempt, broken, type Check, failed, ok, warning } from "../core/checks.js";
 import { explain } from "../core/errors.js";
+import { statIfPresent } from "../core/files.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { currentAddress } from "../engine/hosting/address.js";
 import { memoryFor } from "../engine/hosting/memory-at.js";
 import { lastExchange } from "../engine/last-exchange.js";
 import { openRemote, transportOptions } from "../engine/network.js";
+import { inWordsOf, type OtherMemory, otherMemories } from "../engine/other-memories.js";
 import { type Reader, withReader } from "../engine/reader.js";
 import { branchOf, LOST_HISTORY_HINTS } from "../engine/relation.js";
 import { skippedSymlinks } from "../engine/symlinks.js";
 import { isAllOffered } from "../features/proposals/contents.js";
 import { Folder } from "../folder/folder.js";
 import { identityOf, memoryMoved } from "../metadata/manifest.js";
+import { readPurges } from "../metadata/purges.js";
 import { redactUrl } from "../remote/url.js";
 
 const MOST_LISTED = 5;
@@ -25,14 +28,21 @@ async function movedToAt({ context, settings, objects }: Reader, tip: string): P
   return (await memoryFor(transportOptions(context, settings, await currentAddress(context, settings))))?.movedTo;
 }
 
+function hasNewPurge(reader: Reader, tip: string): boolean {
+  const known = new Set(readPurges(reader.tip()).map(({ id }) => id));
+  return reader.objects.has(tip) && readPurges(reader.objects.treeOf(tip)).some(({ id }) => !known.has(id));
+}
+
 async function checkBranch(reader: Reader, url: string, tip: string | null): Promise<Check> {
   const { base, store, objects } = reader;
   const branch = branchOf(reader);
   const movedTo = tip && (await movedToAt(reader, tip));
   if (movedTo) return failed("remote", memoryMoved(movedTo));
   const hadBranch = base !== null && store.readState()?.baseRemote === url;
+  // The check of the last sync says who purged, and how to follow.
+  const isTold = lastExchange(reader.context).failure?.code === "remote-rewritten" && tip && hasNewPurge(reader, tip);
   // A tip that was never downloaded cannot be judged from here.
-  if (hadBranch && (tip === null || (objects.has(tip) && !store.graph.isAncestor(base, tip)))) {
+  if (hadBranch && !isTold && (tip === null || (objects.has(tip) && !store.graph.isAncestor(base, tip)))) {
     return broken(
       "remote",
       `${branch} ${tip ? "was rewound on" : "is gone from"} ${url}.`,
@@ -83,6 +93,16 @@ function checkSymlinks({ context, settings }: Reader): Check[] {
   return [warning("symlinks", `Not synced: ${links.slice(0, MOST_LISTED).join(", ")}${rest}`, fix)];
 }
 
+/** The project works without it, so its trouble is only a warning. */
+function checkOther({ name, context }: OtherMemory): Check {
+  if (!statIfPresent(context.fs, context.storeDir))
+    return warning(name, `Its copy, ${context.dir}, is gone.`, "Run: tmem setup");
+  const { failure } = lastExchange(context);
+  if (!failure) return ok(name, context.dir);
+  const { hint } = inWordsOf(name, failure.message, failure.hint);
+  return warning(name, `Its last sync failed at ${failure.time}: ${failure.message}`, hint || "Run: tmem sync");
+}
+
 export function checkHealth(context: WorkspaceContext): Promise<Check[]> {
   return withReader(context, async (reader) => {
     // Reading the manifest finds a store that is damaged, or too new.
@@ -94,6 +114,6 @@ export function checkHealth(context: WorkspaceContext): Promise<Check[]> {
       const isRemoteWell = checks.every(({ status }) => status !== "broken");
       checks.push(checkLastSync(reader, isRemoteWell));
     } else checks.push(warning("remote", "None is set, so nothing is shared.", "Set one: tmem config remote <url>"));
-    return [...checks, ...checkSymlinks(reader)];
+    return [...checks, ...checkSymlinks(reader), ...otherMemories(context).map(checkOther)];
   });
 }

@@ -35,6 +35,7 @@ test("a clean pull, remote only, local only and both changed, with a store that 
   );
   expect((await ben.run("conflicts", id)).stdout).toContain("[-7000-]{+7002+}");
 
+  expect((await ben.run("resolve", "port.md")).stderr).toMatch(/no terminal .* --ours or --theirs/);
   await ben.ok("resolve", "port.md", "--ours");
   expect(store("for-each-ref", "refs/tmem/conflicts")).toBe("");
   for (const person of [ben, ana]) await person.ok("sync");

@@ -41,6 +41,29 @@ test("someone who may only read it is told so, keeps their text, and still gets 
   expect((await recalled(ana, "lunch rota")).sort()).toEqual(["@org/mine.md", "@org/rota.md"]);
 });
 
+test("doctor finds one that the clone has not joined, and setup tells the two copies apart", async () => {
+  const { ana } = await withOrg();
+  fs.rmSync(join((await ana.json("doctor")).workspace, ".tmem", "also.json"));
+  expect((await ana.json("doctor")).checks).toContainEqual(
+    expect.objectContaining({ name: "@org", status: "warning", fix: "Run: tmem setup" }),
+  );
+  expect((await ana.run("setup", "--yes")).stdout).toMatch(/Your copy is .*\n\n@org is .*\nIts copy is .*also/);
+});
+
+test("a purge speaks of clones of the code only while the memory is in its repository", async () => {
+  const team = codeTeam();
+  const ana = team.coder("Ana");
+  const purge = async (text) => {
+    await ana.ok("add", `${text} is leaving`);
+    await ana.ok("sync");
+    return (await ana.ok("redact", "--text", text, "--reason", "Asked", "--purge")).warnings.map(({ code }) => code);
+  };
+  await ana.ok("setup", "codex", "--yes");
+  expect(await purge("Zorblatt")).toContain("still-in-clones");
+  await ana.ok("setup", "--yes", "--remote", team.bare("vault.git"));
+  expect(await purge("Globex")).toEqual(["still-on-host", "teammates-follow", "still-at-home"]);
+});
+
 test("a mistyped remote or name changes nothing", async () => {
   const { ana, root } = await withOrg();
   const before = ana.read(".tmem.json");

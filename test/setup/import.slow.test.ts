@@ -7,6 +7,14 @@ import { codeTeam } from "./code.js";
 
 const typed = (type, body) => `---\ntype: ${type}\n---\n${body}\n`;
 
+test("the merge driver is not offered for the folder that was imported", async () => {
+  const ana = codeTeam().coder("Ana");
+  ana.commit({ "bank/MEMORY.md": "# Bank\n" });
+  const { stdout } = await ana.run("setup", "codex", "--import", "bank");
+  expect(stdout).toContain("Shared 1 of 1");
+  expect(stdout).not.toContain("merge-driver");
+});
+
 test("an import copies tracked notes once, and a teammate's undoes nothing", async () => {
   const { coder } = codeTeam();
   const [ana, ben] = [coder("Ana"), coder("Ben")];

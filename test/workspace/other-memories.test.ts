@@ -47,6 +47,30 @@ test("every reader covers both, and the project's note wins a tie", async () => 
   expect(related.map(({ id }) => id).sort()).toEqual(["@org/vpn.md:1", "vpn.md:1"]);
 });
 
+test("to erase a text names each other memory that still has it", async () => {
+  const { ana } = await withOrg({ "vpn.md": VPN });
+  const told = async (text, options) =>
+    (await ana.redactText(text, { reason: "Asked", ...options })).warnings.filter(
+      ({ code }) => code === "other-memory",
+    );
+  for (const options of [{ dryRun: true }, {}, { purge: true }])
+    expect(await told("staging host", options)).toMatchObject([
+      { message: expect.stringMatching(/^@org holds .* tmem -C @org redact --text/) },
+    ]);
+  expect(await told("Tuesdays", { dryRun: true })).toEqual([]);
+});
+
+test("doctor says when its last sync failed, and when it is gone", async () => {
+  const { ana, fs } = await withOrg();
+  const check = async () => (await ana.checkHealth()).find(({ name }) => name === "@org");
+  expect(await check()).toMatchObject({ status: "ok" });
+  fs.rmSync("/org.git", { recursive: true });
+  await ana.sync();
+  expect(await check()).toMatchObject({ status: "warning", message: expect.stringContaining("last sync failed") });
+  fs.rmSync("/org", { recursive: true });
+  expect(await check()).toMatchObject({ status: "warning", fix: "Run: tmem setup" });
+});
+
 test("a sync keeps it current, and the briefing tells its news", async () => {
   const { ana, shareAsOli } = await withOrg();
   await ana.briefing();

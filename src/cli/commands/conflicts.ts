@@ -48,7 +48,9 @@ const resolve = command({
     const isGuided = choices === 0 && cli.canPrompt && !cli.json;
     if (!isGuided && (choices !== 1 || typed === undefined)) {
       throw badUsage(
-        "Name one conflict and one way to end it.",
+        choices === 0 && !cli.json
+          ? "There is no terminal to ask on, so name the conflict and a way to end it, such as --ours or --theirs."
+          : "Name one conflict and one way to end it.",
         "tmem resolve <id or path> --ours | --theirs | --both | --file <file> | --edit",
       );
     }

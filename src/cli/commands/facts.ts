@@ -112,7 +112,7 @@ const recall = command({
       include_expired: flags["include-expired"],
     });
     cli.warn(result.warnings ?? []);
-    return cli.print(result, () => formatRecalled(result, cli.style));
+    return cli.print(result, () => formatRecalled(result, query ?? "", cli.style));
   },
 });
 
@@ -152,7 +152,7 @@ const supersede = command({
     const [old_id, new_id] = [noteName(cli, workspace, old), successor && noteName(cli, workspace, successor)];
     const result = await workspace.facts().supersede({ old_id, new_id, reason });
     cli.warn(result.warnings ?? []);
-    return cli.done(result, "Superseded.");
+    return cli.done(result, "Superseded. To share: tmem sync");
   },
 });
 
@@ -171,7 +171,7 @@ const expire = command({
         hint: "tmem list --all gives the ids and paths.",
       });
     cli.warn(result.warnings ?? []);
-    return cli.done(result, result.expired > 0 ? "Expired." : "It had expired already.");
+    return cli.done(result, result.expired > 0 ? "Expired. To share: tmem sync" : "It had expired already.");
   },
 });
 

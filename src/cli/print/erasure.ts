@@ -15,7 +15,7 @@ function row({ kind, path, lines, commit, branch }: TextPlace, style: Style): st
   return `  ${style.yellow((kind === "home" ? "at home" : kind).padEnd(8))}  ${where.filter(Boolean).join("  ")}`.trimEnd();
 }
 
-export function formatErasure({ places, outcome }: Erasure, style: Style): string[] {
+function formatOutcome({ places, outcome }: Erasure, style: Style): string[] {
   if (places.length === 0) return ["The text is nowhere in the memory or its history."];
   const isPresent = ({ kind, commit }: TextPlace): boolean => kind !== "home" && !commit;
   if (outcome === "listed") {
@@ -36,4 +36,8 @@ export function formatErasure({ places, outcome }: Erasure, style: Style): strin
     ...rows,
     outcome === "purged" ? `Purged the text ${done}.` : `Replaced the text ${done}. To share that: tmem sync`,
   ];
+}
+
+export function formatErasure(erasure: Erasure, style: Style): string[] {
+  return [...formatOutcome(erasure, style), "Other spellings, such as initials, were not searched."];
 }

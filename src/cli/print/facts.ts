@@ -1,6 +1,10 @@
 import type { FactStats, ListedFact, Recalled, RecallResult, StoreResult } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
+import { areForms, queryTerms, termsOf } from "../../workspace/door-helpers.js";
 import { block, inline, type Style } from "../terminal.js";
+
+/** Of each hit of a search. */
+const [MOST_LINES, MOST_TAGS] = [5, 3];
 
 export function formatStored({ stored, merged, ids, conflicts, related = [] }: StoreResult, style: Style): string[] {
   const id = style.yellow(inline(ids[0] ?? ""));
@@ -50,9 +54,28 @@ export function formatFacts(memories: (Recalled | ListedFact)[], none: string, s
   });
 }
 
-export function formatRecalled({ memories, stats }: RecallResult, style: Style): string[] {
+/** The lines that hold most of the query's words, in their order. */
+function excerpt(text: string, wanted: string[]): string {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
+  if (lines.length <= MOST_LINES) return lines.join("\n");
+  const scored = lines.map((line, at) => {
+    const terms = termsOf(line);
+    return { line, at, score: wanted.filter((one) => terms.some((term) => areForms(one, term))).length };
+  });
+  const matching = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+  const shown = (matching.length > 0 ? matching : scored).slice(0, MOST_LINES).sort((a, b) => a.at - b.at);
+  return [...shown.map(({ line }) => line), `(and ${count(lines.length - shown.length, "other line")})`].join("\n");
+}
+
+export function formatRecalled({ memories, stats }: RecallResult, query: string, style: Style): string[] {
   const none = stats.candidates > 0 ? "No match fits the budget. Raise --max-tokens." : "Nothing matches.";
-  return formatFacts(memories, none, style);
+  if (memories.length === 0) return [none];
+  const wanted = queryTerms(query);
+  const hits = memories.map((hit) =>
+    formatFacts([{ ...hit, text: excerpt(hit.text, wanted), tags: hit.tags.slice(0, MOST_TAGS) }], none, style),
+  );
+  const gap = hits.some((lines) => lines.length > 1) ? [""] : [];
+  return hits.flatMap((lines, i) => (i > 0 ? [...gap, ...lines] : lines));
 }
 
 export function formatStats({

@@ -64,11 +64,9 @@ function rowFor(entry: EntryReport, kind: ReportKind, isShared: boolean): Row {
     return { label: isPlan ? "will merge" : "merged", colour: "green", detail: author ? `${author} and you` : "" };
   if (state === "both-changed") {
     const other = `${author || "someone"} ${entry.remote === null ? "deleted" : "changed"} it`;
-    return {
-      label: "conflict",
-      colour: "red",
-      detail: `${other}, and the other side ${entry.local === null ? "deleted it" : "differs"}`,
-    };
+    const [who, whose] = entry.owner ? [entry.owner, `${entry.owner}'s`] : ["you", "your"];
+    const own = entry.local === null ? `${who} deleted it` : `${whose} version differs`;
+    return { label: "conflict", colour: "red", detail: `${other}, and ${own}` };
   }
   if (state === "held") return { label: "held", colour: "yellow", detail: reason };
   return { label: "rejected", colour: "red", detail: entry.conflict ? `incoming, ${reason}` : reason };
@@ -87,6 +85,8 @@ function summary(report: Report, kind: ReportKind, isShared: boolean): string[] 
     ];
   if (kind === "dry-run") return ["Dry run: nothing was changed."];
   if (kind === "status") {
+    // A plain sync would fail, and the warning has the way on.
+    if (report.warnings.some(({ code }) => code === "remote-rewritten")) return [];
     if (all.length + ahead + behind === 0) return ["Nothing to commit, share or merge."];
     return all.some(isRoutine) || ahead + behind > 0 ? ["To record and share: tmem sync"] : [];
   }

@@ -1,6 +1,7 @@
 // The paragraphs that `tmem setup` prints.
 import type { NotImported, Warning } from "../../core/types.generated.js";
 import { count, pathWord, shellWord } from "../../core/words.js";
+import type { Wanted } from "../../setup/also.js";
 import type { ClientName } from "../../setup/clients/names.js";
 import { CLIENTS } from "../../setup/clients/table.js";
 import type { ImportResult } from "../../setup/import/index.js";
@@ -57,6 +58,11 @@ export function readersOf({ remote: { url, pushUrl, name = "" }, shownUrl, isPub
     : `Anyone who can read ${inline(shownUrl)} can read the memory: everyone, if that is public.`;
   if (pushUrl === undefined || isSameRepository(url, pushUrl)) return readers;
   return `${readers}\nYour notes go where ${inline(name)} pushes: ${inline(redactUrl(pushUrl))}`;
+}
+
+export function describeOther({ name, dir, recorded }: Wanted): string[] {
+  const readers = recorded.public ? "Anyone can read it." : "Anyone who can read that repository can read it.";
+  return [`@${name} is another memory, at ${inline(recorded.remote)}. ${readers}`, `Its copy is ${inline(dir)}`];
 }
 
 export function moveWarnings(move: Move | undefined): Warning[] {

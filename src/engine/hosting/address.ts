@@ -9,7 +9,7 @@ import { identityOf, memoryMoved } from "../../metadata/manifest.js";
 import { publicAddress } from "../../remote/anonymous-read.js";
 import { type Address, cloneRemotes } from "../../remote/clone-remotes.js";
 import type { TransportOptions } from "../../remote/transport.js";
-import { redactUrl } from "../../remote/url.js";
+import { isSameRepository, redactUrl } from "../../remote/url.js";
 import type { WorkspaceContext } from "../context.js";
 import { findUpward } from "../enclosing/repository.js";
 import { withReader } from "../reader.js";
@@ -38,6 +38,14 @@ export async function currentAddress(context: WorkspaceContext, settings: Settin
 export async function settledAddress(context: WorkspaceContext, settings: Settings): Promise<Address> {
   const [now, checked] = [await currentAddress(context, settings), checkedAddress(settings)];
   return redactUrl(now.url) === redactUrl(checked.url) ? now : checked;
+}
+
+/** False only for a memory that `setup` made for a clone, none of whose remotes holds it. */
+export async function mayBeInCodeRepository(context: WorkspaceContext): Promise<boolean> {
+  const settings = context.readSettings();
+  const top = settings["code.repository"] && cloneOf(context, settings);
+  if (!top || settings["remote.name"]) return true;
+  return (await cloneRemotes(top, context.env)).some(({ url }) => isSameRepository(url, settings.remote ?? ""));
 }
 
 /** `typed` is the --remote that named it. */

@@ -1,7 +1,10 @@
 // `redact --text`, and `--purge`.
-import { badUsage, isRemoteFailure, TmemError } from "../../core/errors.js";
+import { badUsage, explain, isRemoteFailure, TmemError } from "../../core/errors.js";
 import type { Erasure, Report, TextDigest, TextPlace } from "../../core/types.generated.js";
+import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { mayBeInCodeRepository } from "../../engine/hosting/address.js";
+import { otherMemories } from "../../engine/other-memories.js";
 import { type Reader, withReader } from "../../engine/reader.js";
 import { branchOf, proposalPrefixOf, shareModeOf } from "../../engine/relation.js";
 import { reportUnshared, shownWarnings } from "../../engine/report.js";
@@ -25,7 +28,7 @@ import { warnOfHomeText } from "./purge/home.js";
 import { isBroughtBy, placesIn, placesNow } from "./purge/places.js";
 import { erasing, purge } from "./purge/purge.js";
 import { TextEraser } from "./purge/text-eraser.js";
-import { checkReason, redact } from "./redact.js";
+import { checkReason, redact, withoutPurged } from "./redact.js";
 
 export interface EraseOptions {
   /** Why, for the ledger. Only a dry run needs none. */
@@ -88,6 +91,21 @@ function allPlaces(session: Session, eraser: TextEraser): TextPlace[] {
   ];
 }
 
+/** The project's readers still get the text from a memory that it reads beside its own. */
+async function inOtherMemories(project: WorkspaceContext, digest: TextDigest): Promise<Report["warnings"]> {
+  const warnings: Report["warnings"] = [];
+  for (const { name, context } of otherMemories(project)) {
+    const finding = await withSession(context, { dryRun: true }, async (session) => {
+      await planStatus(session);
+      const { length } = allPlaces(session, new TextEraser(session.objects, digest));
+      return length > 0 && `${name} holds the text in ${count(length, "place")}, and this command does not change it.`;
+    }).catch((thrown) => `${name} could not be searched. ${explain(thrown).message}`);
+    const next = `Run it there too: tmem -C ${name} redact --text ...`;
+    if (finding) warnings.push({ code: "other-memory", message: `${finding} ${next}` });
+  }
+  return warnings;
+}
+
 /** One commit on the head. Unpushed commits that brought the text are made again, so that they never publish it. */
 async function replaceInPresent(session: Session, eraser: TextEraser, message: string): Promise<void> {
   await commitFolder(session);
@@ -104,21 +122,22 @@ async function replaceInPresent(session: Session, eraser: TextEraser, message: s
   if (session.settings.remote) reportUnshared(session);
 }
 
-function outOfReach(reader: Reader): Report["warnings"] {
+async function outOfReach(reader: Reader): Promise<Report["warnings"]> {
   const { base, head } = reader;
   if (!reader.tip().item(PURGES)) return [];
   const branch = branchOf(reader);
   const signer = verifierOf(reader).requires(head) && verifierOf(reader).policies.signerOf(base ?? head);
+  const inClones = {
+    code: "still-in-clones",
+    message: `A clone of the code that has fetched ${branch} keeps them too. In each: git fetch --prune && git reflog expire --expire-unreachable=now --all && git gc --prune=now`,
+  };
   const shared = [
     {
       code: "still-on-host",
       message:
         "The host keeps the old commits, unreachable, until it prunes them. On a server of your own run git gc --prune=now. Otherwise ask its support, and close pull requests that show them.",
     },
-    {
-      code: "still-in-clones",
-      message: `A clone of the code that has fetched ${branch} keeps them too. In each: git fetch --prune && git reflog expire --expire-unreachable=now --all && git gc --prune=now`,
-    },
+    ...((await mayBeInCodeRepository(reader.context)) ? [inClones] : []),
     {
       code: "teammates-follow",
       message: signer
@@ -169,11 +188,11 @@ async function purgeText(context: WorkspaceContext, { text, digest, places, reas
     isOnDisk: places.some(isPresent),
     report: new ReportBuilder(),
   });
-  return withReader(context, (reader) => {
+  return withReader(context, async (reader) => {
     const hasChanged = reader.tip().item(PURGES)?.id !== before || places.some(({ branch }) => branch);
     // A run that finishes an earlier one finds nothing, and has the same to tell.
     if (readPurges(reader.tip()).some((one) => one.text && findText(text, one.text).length > 0))
-      warnings.push(...outOfReach(reader));
+      warnings.push(...(await outOfReach(reader)));
     return { outcome: hasChanged ? "purged" : "unchanged", head, attention, warnings };
   });
 }
@@ -203,6 +222,7 @@ export async function eraseText(context: WorkspaceContext, text: string, options
   if (options.purge && !dryRun) await refuseUnfitPurger(context);
   const digest = digestOf(text, context.randomId());
   const warnings = await catchUp(context, options);
+  const cleanReason = await withoutPurged(context, reason);
   const findings = await withSession(context, { dryRun: true }, async (session): Promise<Findings> => {
     await planStatus(session);
     session.report.warnings.clear();
@@ -211,9 +231,10 @@ export async function eraseText(context: WorkspaceContext, text: string, options
     const places = allPlaces(session, eraser);
     for (const { kind, path = "" } of dryRun ? [] : places) if (kind === "home") warnOfHomeText(session, path);
     warnings.push(...shownWarnings(session));
-    return { text, digest, places, reason: eraser.text(reason) };
+    return { text, digest, places, reason: eraser.text(cleanReason) };
   });
   const { places } = findings;
+  warnings.push(...(await inOtherMemories(context, digest)));
   if (dryRun) return { places, outcome: "listed", attention: false, warnings };
   const result = await (options.purge ? purgeText : redactText)(context, findings);
   const untold = warnings.filter(({ message }) => !result.warnings.some((told) => told.message === message));
@@ -221,11 +242,12 @@ export async function eraseText(context: WorkspaceContext, text: string, options
 }
 
 /** Redacts an entry unless that has been done, shares its tombstone, and takes it out of history. */
-export async function purgeEntry(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
-  checkReason(reason);
+export async function purgeEntry(context: WorkspaceContext, target: string, typed: string): Promise<Report> {
+  checkReason(typed);
   await refuseUnfitPurger(context);
   const report = new ReportBuilder();
   await catchUp(context, { purge: true });
+  const reason = await withoutPurged(context, typed);
   const [path, isRedacted] = await withSession(context, { dryRun: true }, (session) => {
     const spelt = normalizePath(session, target);
     return [spelt, session.guards.redactions.covers(spelt)] as const;

@@ -2,6 +2,7 @@ import { badUsage, TmemError } from "../../core/errors.js";
 import type { Report } from "../../core/types.generated.js";
 import { pathWord } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
+import { withReader } from "../../engine/reader.js";
 import { buildReport } from "../../engine/report.js";
 import { normalizePath, noSuchEntry, refuseSecretMessage } from "../../engine/revisions.js";
 import { type Session, withSession } from "../../engine/session.js";
@@ -9,9 +10,11 @@ import { refuseUntrustedHead } from "../../engine/signing/sign.js";
 import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
 import { isConflict, parseRecord, RECORDS, readRecords, removeRecord } from "../../metadata/conflicts.js";
 import { putJson } from "../../metadata/files.js";
+import { readPurges } from "../../metadata/purges.js";
 import { putTombstone, Redactions, readTombstones } from "../../metadata/tombstones.js";
 import { hashObject, type ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
+import { replaceText } from "../../model/sought-text.js";
 import { diffFiles, diffItems, filesOf } from "../../model/tree-diff.js";
 import { isRegular } from "../../model/tree-format.js";
 import { removeIndexLines } from "./index-lines.js";
@@ -72,9 +75,16 @@ export function checkReason(reason: string): void {
   refuseSecretMessage(reason);
 }
 
+/** A reason goes on the ledger, and must not put back there what an earlier purge erased. */
+export async function withoutPurged(context: WorkspaceContext, reason: string): Promise<string> {
+  const purges = await withReader(context, (reader) => readPurges(reader.tip()));
+  return purges.reduce((left, { text }) => (text ? replaceText(left, text) : left), reason).slice(0, LONGEST_REASON);
+}
+
 /** Removes an entry for the whole team, and leaves a tombstone. Git's history keeps the text. */
-export async function redact(context: WorkspaceContext, target: string, reason: string): Promise<Report> {
-  checkReason(reason);
+export async function redact(context: WorkspaceContext, target: string, typed: string): Promise<Report> {
+  checkReason(typed);
+  const reason = await withoutPurged(context, typed);
   return withSession(context, { message: reason }, async (session) => {
     const { report } = session;
     const path = normalizePath(session, target);

@@ -13,7 +13,7 @@ import { CLONE_MOVED, cloneMove } from "../moved-clone.js";
 import { findProject, findWorkspace, isWorkspace, type Named, type Project } from "../project.js";
 import { ask, type Repository } from "../repository.js";
 import { checkClients } from "./clients.js";
-import { checkAgentMemory, checkHome } from "./memory.js";
+import { checkAgentMemory, checkHome, checkJoined } from "./memory.js";
 
 const recordedIn = ({ repository }: Project): string | null => repository && recordedWorkspace(repository);
 
@@ -46,7 +46,7 @@ function checkGitHooks(repository: Repository, tmem: string): Check[] {
   return [broken("git-hooks", message, `Run: ${tmem} hooks install, and chmod +x any hook that it warns of.`)];
 }
 
-async function checkProject(project: Project, opened: Workspace, tmem: string): Promise<Check[]> {
+async function checkProject(project: Project, opened: Workspace, health: Check[], tmem: string): Promise<Check[]> {
   const [{ repository }, workspace] = [project, realpathSync(opened.dir)];
   const recorded = recordedIn(project);
   if (recorded && !isSameFolder(recorded, workspace)) {
@@ -65,7 +65,10 @@ async function checkProject(project: Project, opened: Workspace, tmem: string): 
   );
   return [
     ...(repository && uses.includes("setup")
-      ? await attempt("project-file", () => checkHome(repository, opened, tmem))
+      ? await attempt("project-file", async () => [
+          ...(await checkHome(repository, opened, tmem)),
+          ...checkJoined(repository, health, tmem),
+        ])
       : []),
     ...(repository && uses.length > 0 ? [checkAlias(repository, tmem)] : []),
     ...(repository ? await attempt("git-hooks", () => checkGitHooks(repository, tmem)) : []),
@@ -92,7 +95,7 @@ export async function diagnose(named: Named, options: Pick<WorkspaceOptions, "ho
     const project = await projectOf(workspace, here, named);
     const tmem = named.workspace ? `tmem -C ${pathWord(dir)}` : "tmem";
     const prefix = project.dir === here.dir && !named.project ? tmem : `cd ${pathWord(project.dir)} && ${tmem}`;
-    return [...health, ...(await checkProject(project, workspace, prefix))];
+    return [...health, ...(await checkProject(project, workspace, health, prefix))];
   });
   const checks = found.map(({ message, fix, ...check }) => ({
     ...check,

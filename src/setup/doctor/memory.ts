@@ -57,6 +57,14 @@ export async function checkHome(repository: Repository, workspace: Workspace, tm
   ];
 }
 
+/** `health` has a check for each other memory that this clone has joined. */
+export function checkJoined(repository: Repository, health: Check[], tmem: string): Check[] {
+  return Object.keys(readProjectFile(repository)?.also ?? {})
+    .map((bare) => `@${bare}`)
+    .filter((name) => !health.some((check) => check.name === name))
+    .map((name) => warning(name, `${PROJECT_FILE} names it, but this clone has not joined it.`, `Run: ${tmem} setup`));
+}
+
 /** A copy that is missing is made at the next session's start. */
 export function checkAgentMemory(repository: Repository, workspace: string, tmem: string): Check[] {
   const [name, state] = ["agent-memory", agentMemoryState(repository, repository.top, workspace)];

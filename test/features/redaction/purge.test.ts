@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { formatReport } from "../../../src/cli/print/report.js";
 import { reachedFrom } from "../../../src/git/missing-objects.js";
 import { Store } from "../../../src/git/store.js";
 import { codes } from "../../support/signing.js";
@@ -106,6 +107,20 @@ test("a purge keeps who did what and when, and a teammate who agrees loses no wo
   ]);
   expect(stored(REMOTE) + held(ana) + held(ben) + JSON.stringify(ben.files())).not.toMatch(/zorblatt/i);
   expect([(await ben.verify()).problems, (await ana.redactText("Zorblatt", PURGE)).outcome]).toEqual([[], "unchanged"]);
+});
+
+test("doctor tells of a purge once, and a later reason cannot put the text back", async () => {
+  const { ana, ben, stored } = await office({ ...NOTES, "old.md": "Port 7000\n" });
+  await ana.redactText("Zorblatt", PURGE);
+  await expect(ben.sync()).rejects.toMatchObject({ code: "remote-rewritten" });
+  expect((await ben.checkHealth()).filter(({ fix }) => fix?.includes("--accept-rewrite"))).toMatchObject([
+    { name: "last-sync", message: expect.stringContaining("Ana purged a text") },
+  ]);
+  expect(formatReport(await ben.status(), "status", {}).join()).not.toContain("tmem sync");
+  await ana.redact("old.md", { reason: "About zorblatt" });
+  await ana.redactText("Tuesdays", { reason: "Zorblatt asked again", purge: true });
+  expect(stored(REMOTE)).toContain("[redacted] asked again");
+  expect(stored(REMOTE)).not.toMatch(/zorblatt/i);
 });
 
 test("a conflict stays open with its owner's side on disk, and a proposal goes on waiting", async () => {
