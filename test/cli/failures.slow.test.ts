@@ -74,7 +74,7 @@ test("ordinary mistakes name the next step, without a stack trace", async () => 
 test("a damaged or newer store stops the command, and joining again keeps every file", async () => {
   const { ana, remote } = await cliTeam({ "a.md": "1\n" });
   const state = ana.read(".tmem/state.json");
-  ana.write({ "a.md": "1\n2\n", ".tmem/state.json": state.replace('"format": 1', '"format": 2') });
+  ana.write({ "a.md": "1\n2\n", ".tmem/state.json": state.replace('"format": 1', '"format": 3') });
   expect(await ana.json("sync")).toMatchObject(failure(2, "newer-format", "Upgrade"));
   ana.write({ ".tmem/state.json": "{" });
   expect(await ana.json("sync")).toMatchObject(failure(2, "damaged-store", "tmem clone"));

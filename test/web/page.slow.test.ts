@@ -69,6 +69,7 @@ inChromium("the review page", () => {
     await page.sees("latency graph");
     await page.button("Revert this commit").click();
     await eventually(() => read(ben, "deploy.md")).toContain("error rate");
+    await page.sees(/^Reverted/);
     await page.button("Restore this version").click();
     await eventually(() => read(ben, "deploy.md")).toContain("latency graph");
 

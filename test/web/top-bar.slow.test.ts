@@ -148,6 +148,8 @@ inChromium("the top bar", () => {
     await ben.sync();
 
     const page = await pageOf(ana);
+    // The page's own first fetch has the long timeout, and a Sync would wait its turn behind it.
+    await eventually(async () => (await ana.status()).behind).toBeGreaterThan(0);
     await page.clock.install();
     const syncInSilence = async () => {
       await ana.setSetting("remote.timeout", 2);
