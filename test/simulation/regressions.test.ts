@@ -164,3 +164,29 @@ test.each([0, 1])("a note that is marked and shared again replaces no other side
     ].map((step) => ({ who: 0, ...step })),
   }),
 );
+
+test.each([
+  ["agent", "latin1"],
+  ["page", "latin1"],
+  ["page", "utf8"],
+])("a write over a held edit keeps that edit, and the team's bytes: %s, %s", (by, charset) =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    steps: [
+      {
+        do: "race",
+        during: "sync",
+        at: 7,
+        writer: "rename",
+        killAfter: null,
+        path: "a.md",
+        line: 4,
+        how: "set",
+        charset,
+      },
+      { do: "paste", by, style: 0, path: "a.md", how: "whole", cuts: true },
+    ].map((step) => ({ who: 1, ...step })),
+  }),
+);

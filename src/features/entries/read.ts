@@ -4,6 +4,7 @@ import type { Document, DocumentList } from "../../core/types.generated.js";
 import { byPath } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { unavailable } from "../../engine/disputes.js";
+import { standingHolds } from "../../engine/holds/taken.js";
 import type { Session } from "../../engine/session.js";
 import { withSlashes } from "../../folder/spelling.js";
 import { escapeAll, escapeHidden } from "../../guards/hidden-text.js";
@@ -45,6 +46,13 @@ function baseOf(note: Note, disk: Buffer | null): { base: Buffer | null; heldTex
     : { base: disk, heldText };
 }
 
+/** The bytes behind the text that a reader with this `base` was given. What it writes back is encoded as they are. */
+export function shownFor(session: Session, path: string, base: Buffer | null, disk: Buffer | null): Buffer | null {
+  const isHeld = (!base || disk?.equals(base)) && standingHolds(session).has(path);
+  const teams = isHeld && session.folderTree.version(path);
+  return teams ? session.objects.blob(teams) : (base ?? disk);
+}
+
 function documentIn(view: MemoryView, target: string, saw: Saw = () => {}): Document {
   const { session } = view;
   const path = entryPath(session, target);
@@ -61,7 +69,7 @@ function documentIn(view: MemoryView, target: string, saw: Saw = () => {}): Docu
   const contradictions = view.contradictionsOf(note);
   saw(path, base);
   if (heldText !== undefined) {
-    const message = `${path} was cut or deleted on this disk, which waits for a person. This is the team's text, and heldText is the file's. See: tmem holds`;
+    const message = `${path} has a change on this disk that waits for a person. This is the team's text, and heldText is the file's. See: tmem holds`;
     warnings.push({ code: "held", message, path });
   }
   return {

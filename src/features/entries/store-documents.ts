@@ -14,7 +14,7 @@ import { diskDivergence, entryPath, newPath, notFound, readDisk, requireUndisput
 import { Bases } from "./bases.js";
 import { previousVersion, versionAt } from "./earlier.js";
 import { applyEdit, type Edit, replaceOnce } from "./edits.js";
-import { readDocument } from "./read.js";
+import { readDocument, shownFor } from "./read.js";
 import { UndoHistory } from "./undo-history.js";
 import { type FileChange, type StoreOptions, storeChanges, takeDisk } from "./write.js";
 
@@ -66,7 +66,7 @@ export class StoreDocuments {
       const base = hash === undefined ? this.bases.get(path) : this.bases.lookUp(session, hash, disk);
       if (hash !== undefined && base === undefined) throw diskDivergence(path, "is not the version that base names");
       if (base === undefined && disk) throw readRequired(path);
-      const wanted = matchEncoding(content, base ?? disk);
+      const wanted = matchEncoding(content, shownFor(session, path, base ?? null, disk));
       const redo = (current: Text): Promise<Text> => reconcile(session, path, base ?? null, wanted, current);
       const change = { path, from: disk, to: await redo(disk), redo };
       return { path, base: wanted, commit: await this.store(session, change, { op: "commit", mayBeStale: true }) };

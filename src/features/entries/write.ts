@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { textOf } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import { withoutGitsWork } from "../../engine/enclosing/checkouts.js";
-import { refuseCuts, restartCount } from "../../engine/holds/taken.js";
+import { refuseCuts, restartCount, standingHolds } from "../../engine/holds/taken.js";
+import { keepOutsideHistory } from "../../engine/kept-versions.js";
 import { takeLateWrites } from "../../engine/late-writes.js";
 import { findMarkers } from "../../engine/markers.js";
 import { sameBytes } from "../../engine/merge-with-disk.js";
@@ -15,6 +16,7 @@ import type { ReplaceResult } from "../../folder/replace.js";
 import { outgrown } from "../../guards/outgrown.js";
 import { type EntryPath, foldPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
+import { splitLines } from "../../markdown/lines.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import { type ObjectId, type Version, versionOf } from "../../model/objects.js";
 import { diskDivergence, entryPath, readDisk } from "./access.js";
@@ -118,6 +120,19 @@ function inSteps(changes: FileChange[]): FileChange[] {
   return [...new Set(steps)];
 }
 
+/** A held edit is in no commit, and a writer is given the team's text, so it may drop lines that it never saw. */
+function keepHeldText(session: Session, changes: FileChange[]): void {
+  const held = standingHolds(session);
+  const linesOf = (bytes: Buffer | null): string[] =>
+    bytes ? splitLines(textOf(bytes)).flatMap((line) => line.trim() || []) : [];
+  for (const { path, from } of changes) {
+    if (!from || !held.has(path)) continue;
+    const left = [session.folderTree.read(path), ...changes.map(({ to }) => to)];
+    const kept = new Set(left.flatMap(linesOf));
+    if (linesOf(from).some((line) => !kept.has(line))) keepOutsideHistory(session, path, from);
+  }
+}
+
 /**
  * Guards the changes, makes them on disk in order, and commits them as the writer's. If the disk no longer holds `from`
  * it wins, and what was already changed is put back. Returns the commit, or null if there was nothing to share.
@@ -128,6 +143,7 @@ export async function storeChanges(
   options: StoreOptions,
 ): Promise<ObjectId | null> {
   guard(session, changes, options);
+  keepHeldText(session, changes);
   // The outside edits first: a crash must not leave them only in a file that is about to be replaced.
   await session.save();
   const made: FileChange[] = [];

@@ -12,7 +12,7 @@ import { matchEncoding } from "../../merge/match-encoding.js";
 import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { entryPath, notFound, readDisk, requireUndisputed } from "../entries/access.js";
 import { Bases } from "../entries/bases.js";
-import { contentOf, readDocument } from "../entries/read.js";
+import { contentOf, readDocument, shownFor } from "../entries/read.js";
 import { storeChanges, takeDisk } from "../entries/write.js";
 import { isPresentable, mergeOver, mergePersonsEdit, type PersonsEdit, savePersonsEdit } from "./save.js";
 
@@ -52,7 +52,7 @@ export class Editing {
         const edit = this.editOf(session, path, request, disk);
         return savePersonsEdit(session, request.bringBack && !disk ? { ...edit, base: null } : edit);
       }
-      const to = matchEncoding(request.content, disk);
+      const to = matchEncoding(request.content, shownFor(session, path, null, disk));
       return {
         to,
         commit: await storeChanges(session, [{ path, from: disk, to }], { op: "commit", mayBeStale: true }),
@@ -100,7 +100,7 @@ export class Editing {
     const { base: hash, baseContent, content } = request;
     const given = (): Buffer | null => (baseContent === undefined ? null : matchEncoding(baseContent, disk));
     const base = hash ? (this.bases.lookUp(session, hash, disk) ?? given()) : null;
-    return { path, base, wanted: matchEncoding(content, base ?? disk), disk };
+    return { path, base, wanted: matchEncoding(content, shownFor(session, path, base, disk)), disk };
   }
 
   private async change(
