@@ -129,11 +129,15 @@ export function readPaths(session: Session, paths: string[]): Map<string, Readin
  * meeting a note that has just come home, it first takes that out of the unpushed commits, which moves the head.
  */
 export async function findLocalEdits(session: Session, only?: Map<string, Reading>): Promise<LocalEdit[]> {
-  const edits = await scanForEdits(session, only);
-  return takeBack(session, edits, !only) ? scanForEdits(session, only) : edits;
+  const { edits, goneWaiting } = await scanForEdits(session, only);
+  return takeBack(session, edits, goneWaiting, !only) ? (await scanForEdits(session, only)).edits : edits;
 }
 
-async function scanForEdits(session: Session, only: Map<string, Reading> | undefined): Promise<LocalEdit[]> {
+/** `goneWaiting` are the committed files that went while they waited. That deletes nothing, but may be half of a move. */
+async function scanForEdits(
+  session: Session,
+  only: Map<string, Reading> | undefined,
+): Promise<{ edits: LocalEdit[]; goneWaiting: Change[] }> {
   const { report, folderTree, keptNotes } = session;
   const { readings, gone }: Scan = only
     ? { readings: only, gone: goneIn(only) }
@@ -148,6 +152,7 @@ async function scanForEdits(session: Session, only: Map<string, Reading> | undef
   for (const seen of [report.waiting, report.local]) for (const path of (only ?? seen).keys()) seen.delete(path);
 
   const edits: LocalEdit[] = [];
+  const goneWaiting: Change[] = [];
   let held = 0;
   for (const [path, reading] of othersAfterHome(session, readings, !only, MOST_BYTES_HELD)) {
     if (held > MOST_BYTES_HELD && !session.dryRun) {
@@ -168,6 +173,7 @@ async function scanForEdits(session: Session, only: Map<string, Reading> | undef
       else edits.push({ path, before, after, bytes });
       held += bytes.length;
     } else if (reading === null && keptNotes.get(path)) {
+      if (before && !keptNotes.isAtHome(path)) goneWaiting.push({ path, before, after: null });
       // What went was this machine's own copy. The team's version is not deleted, and is written here again.
       folderTree.put(path, null);
       keptNotes.noteGone(path, !only);
@@ -180,5 +186,5 @@ async function scanForEdits(session: Session, only: Map<string, Reading> | undef
       else if (reading !== "too-large") warnOfBarrier(session, path, reading);
     }
   }
-  return edits;
+  return { edits, goneWaiting };
 }

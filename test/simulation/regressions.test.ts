@@ -190,3 +190,15 @@ test.each([
     ].map((step) => ({ who: 1, ...step })),
   }),
 );
+
+test("an unpushed edit stays home when its note waits, and is then marked and moved", () =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    steps: [
+      { do: "edit", path: "a.md", line: 3, how: "set", charset: "ascii" },
+      { do: "paste", by: "agent", style: 0, path: "a.md", how: "whole", cuts: true },
+      { do: "mark", by: "disk", path: "a.md", to: "d.md", moves: true },
+    ].map((step) => ({ who: 1, ...step })),
+  }));
