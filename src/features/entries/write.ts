@@ -18,7 +18,7 @@ import { type EntryPath, foldPath } from "../../guards/paths.js";
 import { Placement } from "../../guards/placement.js";
 import { splitLines } from "../../markdown/lines.js";
 import { isFactPath } from "../../model/fact/paths.js";
-import { type ObjectId, type Version, versionOf } from "../../model/objects.js";
+import { hashObject, type ObjectId, type Version, versionOf } from "../../model/objects.js";
 import { diskDivergence, entryPath, readDisk } from "./access.js";
 
 export interface FileChange {
@@ -126,7 +126,7 @@ function keepHeldText(session: Session, changes: FileChange[]): void {
   const linesOf = (bytes: Buffer | null): string[] =>
     bytes ? splitLines(textOf(bytes)).flatMap((line) => line.trim() || []) : [];
   for (const { path, from } of changes) {
-    if (!from || !held.has(path)) continue;
+    if (!from || !held.has(path) || session.objects.has(hashObject("blob", from))) continue;
     const left = [session.folderTree.read(path), ...changes.map(({ to }) => to)];
     const kept = new Set(left.flatMap(linesOf));
     if (linesOf(from).some((line) => !kept.has(line))) keepOutsideHistory(session, path, from);
