@@ -12,6 +12,7 @@ export { Replacer } from "../../src/folder/replace.js";
 export { Store } from "../../src/git/store.js";
 export { Originals } from "../../src/guards/descent.js";
 export { Draft } from "../../src/merge/draft.js";
+export { StoreView } from "../../src/view/store-view.js";
 export { purgeScripts, reviewScripts } from "./review-script.js";
 export { simulate };
 

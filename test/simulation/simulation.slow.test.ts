@@ -12,6 +12,7 @@ const {
   Privacy,
   Replacer,
   Store,
+  StoreView,
   WorkspaceContext,
 } = await bundled(new URL("search.ts", import.meta.url));
 
@@ -165,7 +166,14 @@ test("it catches an agent's write that reaches an entry under another spelling",
   expectCaughtOn(
     "ntfs",
     [{ ...edit("A.md"), do: "agent-write", who: 1 }],
-    () => vi.spyOn(DiskNames.prototype, "rivalAt").mockReturnValue(),
+    () => {
+      // Both the reader and the writer must take the one name for the other.
+      const { get } = StoreView.prototype;
+      vi.spyOn(StoreView.prototype, "get").mockImplementation(function (path) {
+        return get.call(this, path.toLowerCase());
+      });
+      vi.spyOn(DiskNames.prototype, "rivalAt").mockReturnValue();
+    },
     /under another spelling/,
   ));
 

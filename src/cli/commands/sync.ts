@@ -189,7 +189,7 @@ const share = command({
   group: "everyday",
   describe: "Share notes that are being kept on this machine",
   positionals: { paths: "Notes or folders; tmem status lists what is kept" },
-  flags: { all: switchFlag("Every note that is kept, but for those that are or were marked personal") },
+  flags: { all: switchFlag("Every note that is kept, but for those that are or were personal or private") },
   examples: [["share deploy.md && tmem sync", "Give the team that note, and its line in MEMORY.md"]],
   async run({ paths = [], all }, cli) {
     if (paths.length > 0 === Boolean(all))

@@ -2,6 +2,7 @@ import { badUsage, TmemError } from "../../core/errors.js";
 import { parseTime } from "../../core/times.js";
 import type * as types from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
+import { refuseHomeMessage } from "../../engine/privacy/messages.js";
 import { shownWarnings } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { withSlashes } from "../../folder/spelling.js";
@@ -112,6 +113,7 @@ async function retire(
     }
   }
   const reason = given.replace(/\s+/g, " ").trim() || undefined;
+  if (reason && notes.some(({ isPersonal }) => !isPersonal)) refuseHomeMessage(session, reason);
   const patch = {
     expired_at: new Date(session.context.now()).toISOString(),
     superseded_by: successor && (successor.card.factId ?? successor.path),

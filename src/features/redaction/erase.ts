@@ -5,6 +5,7 @@ import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { mayBeInCodeRepository } from "../../engine/hosting/address.js";
 import { otherMemories } from "../../engine/other-memories.js";
+import { refuseHomeMessage } from "../../engine/privacy/messages.js";
 import { type Reader, withReader } from "../../engine/reader.js";
 import { branchOf, proposalPrefixOf, shareModeOf } from "../../engine/relation.js";
 import { reportUnshared, shownWarnings } from "../../engine/report.js";
@@ -228,6 +229,7 @@ export async function eraseText(context: WorkspaceContext, text: string, options
     session.report.warnings.clear();
     const eraser = new TextEraser(session.objects, digest);
     refuseClashes(session, eraser, session.tip());
+    if (!dryRun) refuseHomeMessage(session, eraser.text(cleanReason));
     const places = allPlaces(session, eraser);
     for (const { kind, path = "" } of dryRun ? [] : places) if (kind === "home") warnOfHomeText(session, path);
     warnings.push(...shownWarnings(session));
@@ -250,7 +252,9 @@ export async function purgeEntry(context: WorkspaceContext, target: string, type
   const reason = await withoutPurged(context, typed);
   const [path, isRedacted] = await withSession(context, { dryRun: true }, (session) => {
     const spelt = normalizePath(session, target);
-    return [spelt, session.guards.redactions.covers(spelt)] as const;
+    const isRedacted = session.guards.redactions.covers(spelt);
+    if (isRedacted) refuseHomeMessage(session, reason);
+    return [spelt, isRedacted] as const;
   });
   const redaction = isRedacted ? undefined : await redact(context, target, reason);
   if (redaction?.warnings.some(({ code }) => code === "never-shared")) return redaction;

@@ -268,6 +268,16 @@ test("an index from before setup keeps even its headings home when it is moved",
   expect(await pushed()).not.toContain("PRIVATE");
 });
 
+test("the reason for retiring or erasing is a message too", async () => {
+  const { ana } = await team({ "freeze.md": "The Zorblatt freeze is on.\n" });
+  const reason = "I am interviewing at Globex on the third of March";
+  await ana.share({ "me.md": `---\ntype: user\n---\n${reason}.\n` });
+  const refusal = { code: "bad-usage", message: expect.stringContaining("me.md") };
+  await expect(ana.facts().expire({ ids: ["freeze.md"], reason })).rejects.toMatchObject(refusal);
+  await expect(ana.redactText("Zorblatt", { reason })).rejects.toMatchObject(refusal);
+  expect(await ana.facts().expire({ ids: ["me.md"], reason })).toMatchObject({ expired: 1 });
+});
+
 test("a message may neither repeat a note at home nor name a personal one", async () => {
   const { ben, pushed } = await home();
   ben.write({ "PRIVATE.md": typed("user"), "port.md": "7000\n" });
