@@ -202,3 +202,12 @@ test("an unpushed edit stays home when its note waits, and is then marked and mo
       { do: "mark", by: "disk", path: "a.md", to: "d.md", moves: true },
     ].map((step) => ({ who: 1, ...step })),
   }));
+
+test("a note that the team has had is no copy of a deleted note at home that it resembles", async () => {
+  const { ana, ben } = await team({ "port.md": "- The staging port is 7000\n" });
+  await ben.share({ "me.md": "---\ntype: user\n---\n- The staging port is 7001\n" });
+  await ben.share({ "me.md": null, "port.md": null });
+  await ben.share({ "staging.md": "- The staging port is 7000\n" });
+  await ana.sync();
+  expect(ana.files()).toEqual({ "staging.md": "- The staging port is 7000\n" });
+});

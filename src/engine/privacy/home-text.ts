@@ -3,11 +3,12 @@ import { textOf } from "../../core/encoding.js";
 import type { HomeCause, HomeReason, HomeVersion } from "../../core/types.generated.js";
 import { changedFiles } from "../../folder/scan.js";
 import { StatCache } from "../../folder/stat-cache.js";
+import { ownChanges } from "../../git/ledger/history.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { splitLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
 import { readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
-import { type Version, versionOf } from "../../model/objects.js";
+import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import { projectsOf } from "../other-memories.js";
 import type { Session } from "../session.js";
@@ -92,7 +93,19 @@ export class HomeText {
   /** The version at home that a text descends from. `last` is the version of the same file that the team has. */
   sourceOf(text: string, last: Version = null): HomeVersion | undefined {
     const known = [this.blobText(last), this.released, this.teams];
-    return this.load().find(text, ...known) ?? this.sourceInProjects(text, known);
+    const source = this.load().find(text, ...known) ?? this.sourceInProjects(text, known);
+    return source && !this.wasTeams(text) ? source : undefined;
+  }
+
+  /** Whether the remote has had just this text, in a note that has never been at home. */
+  private wasTeams(text: string): boolean {
+    const { objects, store, base, keptNotes } = this.session;
+    const blob = hashObject("blob", Buffer.from(text));
+    const isSame = ({ path, after }: Change): boolean =>
+      after === blob && !keptNotes.lastSeen(path) && keptNotes.history.of(path).length === 0;
+    for (const commit of base && objects.has(blob) ? store.graph.walk(base) : [])
+      if (ownChanges(objects, commit).some(isSame)) return true;
+    return false;
   }
 
   /** In a memory that projects read beside their own, what is at home in any of those is home text too. */
