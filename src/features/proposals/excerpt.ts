@@ -56,7 +56,7 @@ export function stageExcerpt(reader: Reader, contents: Contents, changes: Propos
   rewriteCommits(objects, {
     commits: sources,
     newIds,
-    edit(remake, source) {
+    edit(remake, source): undefined {
       const group = groups.get(source.id) ?? [];
       for (const { path, after, resolves } of group) {
         tree.put(path, after);
