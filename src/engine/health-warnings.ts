@@ -24,7 +24,7 @@ export async function addHealthWarnings(session: Session, before: ObjectId): Pro
   );
 
   for (const { path, after } of changes) {
-    const message = after && outgrown(path, report.local.get(path)?.raw ?? objects.blob(after));
+    const message = after && outgrown(path, session.files.homeAt(path)?.raw ?? objects.blob(after));
     if (message) report.warn("outgrown", message, path);
     const text = after ? textOf(objects.blob(after)) : "";
     const hidden = after && hiddenTextWarning(path, text);

@@ -46,7 +46,7 @@ export function rejectLocal(session: Session, path: string, rejection: Rejection
   const reason = session.guards.reasonFor(rejection);
   const entry = { path, ...rejection, reason, base: version, local: null, remote: session.tip().version(path) };
   session.report.entries.delete(path);
-  session.report.waiting.set(path, entry);
+  session.files.setProblem(entry);
   return entry;
 }
 
@@ -138,7 +138,7 @@ async function scanForEdits(
   session: Session,
   only: Map<string, Reading> | undefined,
 ): Promise<{ edits: LocalEdit[]; goneWaiting: Change[] }> {
-  const { report, folderTree, keptNotes } = session;
+  const { files, folderTree, keptNotes } = session;
   const { readings, gone }: Scan = only
     ? { readings: only, gone: goneIn(only) }
     : scanAll(session, filesOf(folderTree));
@@ -149,7 +149,7 @@ async function scanForEdits(
     origins: (path) => [path, ...gone].map((origin) => folderTree.version(origin)),
   });
   const privacy = new Privacy(session);
-  for (const seen of [report.waiting, report.local]) for (const path of (only ?? seen).keys()) seen.delete(path);
+  files.forget(only?.keys());
 
   const edits: LocalEdit[] = [];
   const goneWaiting: Change[] = [];

@@ -63,7 +63,7 @@ export async function mergeFetched(session: Session, options: CommitFolderOption
 /** A file that was rejected for its name gets its turn as soon as a merge has taken the rival name away. */
 async function recordFreedNames(session: Session, message?: string): Promise<void> {
   const placement = new Placement(session.tip());
-  const freed = [...session.report.waiting.values()]
+  const freed = session.files.problems
     .filter(({ path, rule }) => rule === "name-collision" && placement.obstacleTo(path)?.rule !== rule)
     .map(({ path }) => path);
   if (freed.length > 0) await recordFolder(session, { message, only: readPaths(session, freed) });

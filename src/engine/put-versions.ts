@@ -12,21 +12,21 @@ export async function putVersions(
   commit: CommitOptions,
   draft = session.draft(),
 ): Promise<void> {
-  const { report } = session;
+  const { files, report } = session;
   // Of the head, since the draft may be reopening a conflict that these versions are a side of.
-  const followed = session.followed(session.tip());
+  const disputed = session.files.disputed();
   for (const [path, version] of [...versions].sort(([, a], [, b]) => Number(a !== null) - Number(b !== null))) {
     const name = session.guards.shown(path);
     const blocked = (problem: string, hint: string): TmemError =>
       new TmemError("edits-collide", `${name} ${problem}.`, { hint });
-    if (followed.has(path)) throw blocked("has an open conflict", `End that first: tmem resolve ${pathWord(name)}`);
-    if (report.local.get(path)?.personal)
+    if (disputed.has(path)) throw blocked("has an open conflict", `End that first: tmem resolve ${pathWord(name)}`);
+    if (files.homeAt(path)?.personal)
       throw blocked("stays on this machine, and hides the team's version", "Move the file first.");
     const rejection = version && session.checkBlob(path, version);
     if (rejection)
       throw session.guards.refusal(`That version of ${name}`, rejection, "Pick another from tmem log <path>.");
 
-    const waiting = report.waiting.get(path);
+    const waiting = files.problemAt(path);
     if (waiting && (waiting.state !== "held" || waiting.local !== null)) {
       throw blocked(
         `has an edit that is not in history (${waiting.reason}), and would be lost`,
@@ -34,7 +34,10 @@ export async function putVersions(
       );
     }
     // A deletion that was held: the folder no longer has the file, so the update writes it anew.
-    if (report.waiting.delete(path)) session.folderTree.put(path, null);
+    if (waiting) {
+      files.setCause(path, undefined);
+      session.folderTree.put(path, null);
+    }
 
     const before = draft.tree.version(path);
     if (!draft.place(path, version))
@@ -43,7 +46,7 @@ export async function putVersions(
       report.add({ path, state: "local-only", base: waiting ? null : before, local: version, remote: before });
   }
   if (!session.context.isPerson) takeOrRefuse(session, draft.tree);
-  session.checkedOut.unpin((path) => versions.has(path));
+  session.files.unpin((path) => versions.has(path));
   releaseLocalHolds(session, (path) => versions.has(path));
   await session.beforeCommit(draft.tree);
   if (draft.tree.write() !== session.tip().write() || commit.notes?.length) session.commit(draft.tree, commit);

@@ -39,7 +39,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   const found = await findOwnEdits(session, only, options.isOwnWrite);
   const draft = session.draft();
   const before = draft.tree.write();
-  const followed = session.followed(draft.tree);
+  const disputed = session.files.disputed(draft.tree);
   const { edits, confirmed } = await applyHolds(session, found, { ...options, agent });
   confirmed.push(...confirmIncoming(session, options.confirmIncoming ?? allowDeletes === true));
 
@@ -47,7 +47,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   const taken: LocalEdit[] = [];
   for (const edit of deletionsFirst(edits, ({ after }) => after)) {
     const { path, after, bytes } = edit;
-    const record = followed.get(path);
+    const record = disputed.get(path);
     if (!record && edit.before === null && draft.obstacleTo(path)?.rule === "name-collision") {
       rejectLocal(session, path, unsafePath("name-collision"));
       continue;
@@ -72,7 +72,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   outcomes.push(...(await closeOwnConflicts(session, draft)));
   for (const outcome of outcomes) session.report.add(outcome, session.dryRun ? { uncommitted: true } : {});
 
-  const rejections = noteRejections(session, [...session.report.waiting.values()], !only);
+  const rejections = noteRejections(session, session.files.problems, !only);
   if (draft.tree.write() !== before || rejections.length > 0 || confirmed.length > 0) {
     await session.beforeCommit(draft.tree, options.judged);
     const notes = [...notesOn(outcomes), ...rejections];

@@ -1,17 +1,13 @@
 import type { EntryNote, EntryReport, Report, Warning } from "../core/types.generated.js";
 import type { Outcome } from "../merge/draft.js";
 import { kindOfChange } from "../model/tree-diff.js";
-import type { LocalText } from "./privacy/privacy.js";
+import type { Finding } from "./file-states.js";
 
 /** What a run has done and met so far. Open records are not listed here: the report reads them from the final tree. */
 export class ReportBuilder {
   readonly entries = new Map<string, EntryReport>();
-  /** Files whose state on disk is rejected or held. Incoming changes to them wait. */
-  readonly waiting = new Map<string, EntryReport>();
-  /** Files that the disk would not let tmem bring up to date. Each has a warning. */
-  readonly unwritten = new Set<string>();
-  /** Files of which some or all stays on this machine. */
-  readonly local = new Map<string, LocalText>();
+  /** By path. Read and changed through `FileStates`. */
+  readonly findings = new Map<string, Finding>();
   /** Ids of the records that this run made. */
   readonly opened = new Set<string>();
   readonly warnings = new Map<string, Warning>();

@@ -76,9 +76,9 @@ export function reportUnshared(session: Session): void {
 
 /** A note at home takes the place of the team's of that name, which nobody on this machine can then read. */
 export function warnOfHiddenNotes(session: Session): void {
-  const { report, folderTree } = session;
+  const { files, report, folderTree } = session;
   const tip = session.tip();
-  for (const [path, { personal, raw }] of report.local) {
+  for (const [path, { personal, raw }] of files.atHome) {
     const teams = personal && tip.version(path);
     if (!teams) continue;
     if (teams !== folderTree.version(path) && teams !== versionOf(raw)) {
@@ -101,11 +101,8 @@ export function shownWarnings({ report, guards }: Session): Report["warnings"] {
 
 /** With `everyRecord`, other people's conflicts and rejections are entries too, and not just warnings. */
 export async function buildReport(session: Session, everyRecord = false): Promise<Report> {
-  const { report, saved, fetched, guards } = session;
-  const problems = [
-    ...report.waiting.values(),
-    ...incomingHolds(session).filter(({ path }) => !report.waiting.has(path)),
-  ];
+  const { files, report, saved, fetched, guards } = session;
+  const problems = [...files.problems, ...incomingHolds(session).filter(({ path }) => !files.problemAt(path))];
   let attention = problems.length > 0;
   const records = readRecords(session.tip());
   const isOurs = (record: OpenRecord): boolean => report.opened.has(record.id) || session.owns(record);
@@ -125,13 +122,11 @@ export async function buildReport(session: Session, everyRecord = false): Promis
   warnOfHiddenNotes(session);
 
   const troubled = new Set(problems.map(({ path }) => path));
-  // What comes in for a personal note's path is not written, so it is not received.
-  for (const [path, { personal }] of report.local)
-    if (personal && report.entries.get(path)?.state === "remote-only") troubled.add(path);
-  for (const path of report.unwritten) {
-    const entry = report.entries.get(path);
-    if (entry?.state === "remote-only") troubled.add(path);
-    else if (entry?.state === "clean-apply") report.entries.set(path, { ...entry, state: "local-only" });
+  for (const path of files.paths) {
+    const [entry, isBehind] = [report.entries.get(path), files.causeAt(path)?.state === "behind"];
+    // What is not written, as to a personal note's path, is not received.
+    if (entry?.state === "remote-only" && (isBehind || files.homeAt(path)?.personal)) troubled.add(path);
+    else if (entry?.state === "clean-apply" && isBehind) report.entries.set(path, { ...entry, state: "local-only" });
   }
   const entries: EntryReport[] = [];
   for (const entry of [...problems, ...[...report.entries.values()].filter(({ path }) => !troubled.has(path))]) {
@@ -139,7 +134,7 @@ export async function buildReport(session: Session, everyRecord = false): Promis
   }
 
   const keptLocal: NonNullable<Report["keptLocal"]> = [];
-  for (const [path, local] of report.local) {
+  for (const [path, local] of files.atHome) {
     keptLocal.push({
       path: guards.shown(path),
       ...(local.personal && local.reason !== "marked" && { reason: local.reason }),

@@ -7,7 +7,7 @@ import { hasOneForm, looksAlike } from "../folder/spelling.js";
 import { type Annotation, formatMessage } from "../git/ledger/trailers.js";
 import { REFS, Store } from "../git/store.js";
 import { type ConflictOwner, Draft } from "../merge/draft.js";
-import { type ConflictRecord, isConflict, type OpenRecord, readRecords } from "../metadata/conflicts.js";
+import { type ConflictRecord, isConflict, type OpenRecord } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
 import { commitPrefixOf } from "../metadata/manifest.js";
 import { formatCommit, identityField } from "../model/commit.js";
@@ -17,7 +17,7 @@ import { packIfDue } from "./auto-gc.js";
 import { conflictRefMoves } from "./conflict-refs.js";
 import { WorkspaceContext } from "./context.js";
 import { leaveOriginal } from "./copies.js";
-import { CheckedOutFiles } from "./enclosing/checked-out.js";
+import { FileStates } from "./file-states.js";
 import { KeptNotes } from "./privacy/kept-notes.js";
 import { refuseHomeMessage } from "./privacy/messages.js";
 import { guardsOf, Reader } from "./reader.js";
@@ -53,10 +53,10 @@ export class Session extends Reader {
   readonly asides: Asides;
   readonly replacer: Replacer;
   readonly report: ReportBuilder;
+  readonly files: FileStates;
   readonly keptNotes: KeptNotes;
   readonly dryRun: boolean;
   readonly hooks = this.context.hooks;
-  readonly checkedOut: CheckedOutFiles = new CheckedOutFiles(this);
   /** Commits that this run made again, without a note that was marked: the new id by the old. */
   readonly remade = new Map<ObjectId, ObjectId>();
   /** Other refs to set at the next save. */
@@ -79,6 +79,7 @@ export class Session extends Reader {
     this.asides = new Asides(context.fs, store.dir);
     this.replacer = new Replacer(this.folder, store.dir, this.asides);
     this.report = options.report ?? new ReportBuilder();
+    this.files = new FileStates(this, this.report.findings);
     this.keptNotes = new KeptNotes(this);
     this.dryRun = options.dryRun ?? false;
   }
@@ -119,14 +120,6 @@ export class Session extends Reader {
 
   owns(record: OpenRecord): record is ConflictRecord {
     return isConflict(record) && (record.owner === this.state.id || this.state.adopted.includes(record.owner));
-  }
-
-  /** By path: the conflicts whose `ours` a file here holds. Edits to such a file go to the record, not to the path. */
-  followed(tree: Tree): Map<string, ConflictRecord> {
-    const own = readRecords(tree).filter((record) => this.owns(record));
-    return new Map(
-      own.filter(({ path, ours }) => this.folderTree.version(path) === ours).map((record) => [record.path, record]),
-    );
   }
 
   commit(tree: Tree, options: CommitOptions): void {

@@ -16,8 +16,8 @@ import type { OnPassed } from "./validate-incoming.js";
 /** Where the folder is behind the head. */
 export function pendingChanges(session: Session): Change[] {
   const tip = session.tip();
-  const followed = session.followed(tip);
-  return diffFiles(session.folderTree, tip).filter(({ path }) => session.folder.covers(path) && !followed.has(path));
+  const disputed = session.files.disputed(tip);
+  return diffFiles(session.folderTree, tip).filter(({ path }) => session.folder.covers(path) && !disputed.has(path));
 }
 
 /** Brings the incoming holds up to date with the head. */
@@ -26,18 +26,18 @@ export function releaseEndedHolds(session: Session): void {
 }
 
 function planReplacements(session: Session): Replacement[] {
-  const { guards, objects, report } = session;
-  const held = new Set([...session.state.held, ...session.checkedOut.pinned]);
+  const { guards, objects, files, report } = session;
+  const isFrozen = session.files.frozen();
   const replacements: Replacement[] = [];
   for (const { path: raw, before, after } of pendingChanges(session)) {
-    const local = report.local.get(raw);
-    if (held.has(raw) || report.waiting.has(raw) || local?.personal || session.keptNotes.get(raw)) continue;
+    const local = files.homeAt(raw);
+    if (isFrozen(raw)) continue;
     // A merge checks Markdown for the team. What only this workspace's patterns make an entry is checked here.
     const rejection = after && !isMarkdown(raw) ? session.checkBlob(raw, after) : null;
     const path = checkPath(raw, guards.policy.depth);
     if (rejection) report.warn(rejection.state, `${raw} is kept off this disk: ${guards.reasonFor(rejection)}.`, raw);
     else if (typeof path !== "string") continue;
-    else if (local) {
+    else if (local && !local.personal) {
       const to = (): Buffer => withKeptLines(local, after ? objects.blob(after) : null);
       replacements.push({ path, from: versionOf(local.raw), size: local.raw.length, to, version: after });
     } else replacements.push({ path, from: before, to: after ? () => objects.blob(after) : null, version: after });
@@ -58,7 +58,7 @@ export function writingAhead({ context, dryRun, folder, objects, replacer }: Ses
 /** What an earlier run merged and could not write is received only now. */
 export function reportOverdue(session: Session): void {
   const { report, folderTree } = session;
-  const checkedOut = session.checkedOut.paths;
+  const { checkedOut } = session.files;
   for (const { path, version: remote = null } of planReplacements(session)) {
     const base = folderTree.version(path);
     if (report.entries.has(path) || checkedOut.has(path)) continue;
@@ -69,7 +69,7 @@ export function reportOverdue(session: Session): void {
 /** The head's version could not be written, so the report must not call it received. */
 function leaveWaiting(session: Session, path: string, result: Exclude<ReplaceResult, "replaced" | "diverged">): void {
   const { report, folder, guards } = session;
-  report.unwritten.add(path);
+  session.files.setCause(path, { state: "behind" });
   const warn = (code: string, why: string): void =>
     report.warn(code, `${path} is waiting: it cannot be written, as ${why}, then run tmem merge.`, path);
   if (result === "in-the-way") warn(result, "a file and a folder would share a name. Rename yours");
@@ -91,10 +91,10 @@ async function writePending(session: Session): Promise<string[]> {
     const result = results.get(path) ?? "diverged";
     if (result === "replaced") {
       session.folderTree.put(path, version);
-      session.report.unwritten.delete(path);
+      session.files.setCause(path, undefined);
     }
     // A file with kept lines is read again, since the update has moved them.
-    if (result === "diverged" || (result === "replaced" && session.report.local.has(path))) diverged.push(path);
+    if (result === "diverged" || (result === "replaced" && session.files.homeAt(path))) diverged.push(path);
     else if (result !== "replaced") leaveWaiting(session, path, result);
   }
   await session.save();

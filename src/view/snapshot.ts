@@ -5,7 +5,6 @@ import { ifPossible } from "../core/errors.js";
 import { readIfPresent, readStored, statIfPresent } from "../core/files.js";
 import * as valid from "../core/validators.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
-import { type FileStatus, fileStates } from "../engine/file-state.js";
 import { readPaths } from "../engine/local-edits.js";
 import { Session } from "../engine/session.js";
 import { commitFolder, releaseEndedHolds } from "../engine/update-folder.js";
@@ -16,6 +15,7 @@ import type { ObjectId } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import { countItems } from "../model/tree-diff.js";
 import { DiskWatch, FILES_PER_LOOK } from "./disk-watch.js";
+import { type FileStatus, statusOfFiles } from "./file-status.js";
 
 export interface Snapshot {
   /** A dry run. Its head has the folder's edits in it. */
@@ -105,7 +105,7 @@ async function look(context: WorkspaceContext, store: Store, { asksFor = [] }: S
   for (const { path } of aside) session.folderTree.put(path, null);
   await commitFolder(session, { only: changedOnly(session, watch, asksFor) });
   releaseEndedHolds(session);
-  const states = fileStates(session, committed);
+  const states = statusOfFiles(session, committed);
   for (const { path, deletes } of aside)
     states.set(path, { state: "behind", version: deletes ? null : session.tip().version(path) });
   for (const path of states.keys()) watch?.unsure.add(path);

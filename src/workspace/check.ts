@@ -19,7 +19,7 @@ export interface CheckOptions {
 export function check(context: WorkspaceContext, options: CheckOptions): Promise<CheckResult> {
   return withView(context, { expectScope: options.expectScope, hosted: false }, async (view) => {
     const { session, records } = view;
-    const { report, guards } = session;
+    const { files, report, guards } = session;
     const problems: Problem[] = records.map((record) => ({
       severity: "error",
       code: record.kind,
@@ -28,7 +28,7 @@ export function check(context: WorkspaceContext, options: CheckOptions): Promise
       conflict: record.id,
       ...(!isConflict(record) && { line: record.line }),
     }));
-    for (const entry of [...report.waiting.values(), ...incomingHolds(session)]) {
+    for (const entry of [...files.problems, ...incomingHolds(session)]) {
       const { state, rule, reason, line } = entry;
       const path = guards.shown(entry.path);
       if (rule === "hidden-text" || rule === "conflict-markers") {

@@ -29,7 +29,7 @@ export function diff(context: WorkspaceContext, options: { path?: string }): Pro
       const old = before && textOf(objects.blob(before));
       add(path, "uncommitted", "local-only", await patchOfTexts(path, old, bytes && textOf(bytes)));
     }
-    for (const { path, state, reason = "" } of [...session.report.waiting.values()].filter(isAsked)) {
+    for (const { path, state, reason = "" } of session.files.problems.filter(isAsked)) {
       add(path, "uncommitted", state, withheld(reason));
     }
 

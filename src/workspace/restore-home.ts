@@ -23,14 +23,14 @@ function onDisk({ folder }: Session, path: string): Buffer | null {
 
 /** What the file has is in one history or the other by now. A text that was at home is there again. */
 export async function putAtHome(session: Session, target: string, to: Buffer | null, was?: HomeVersion): Promise<void> {
-  const { keptNotes, replacer, report } = session;
+  const { keptNotes, replacer, files, report } = session;
   const [path, disk] = [checkPath(target), onDisk(session, target)];
   const blocked = (problem: string): TmemError =>
     new TmemError("edits-collide", `${session.guards.shown(target)} ${problem}.`, {
       hint: "Correct or move the file first.",
     });
   if (typeof path !== "string") throw blocked("is a name that tmem does not write");
-  const waiting = report.waiting.get(path);
+  const waiting = files.problemAt(path);
   if (disk && waiting) throw blocked(`has an edit that is not in history (${waiting.reason}), and would be lost`);
   await session.save();
   const replacement = { path, from: versionOf(disk), size: disk?.length, to: to && (() => to) };

@@ -31,12 +31,11 @@ function lastExisting(session: Session, path: string): Version {
  */
 function aimAtHead(session: Session, versions: Map<string, Version>, changed: Set<string>): void {
   const tip = session.tip();
-  const followed = session.followed(tip);
-  const { waiting } = session.report;
+  const disputed = session.files.disputed(tip);
   for (const [path, version] of versions) {
-    const isChanged = changed.has(path) || waiting.has(path);
+    const isChanged = changed.has(path) || session.files.problemAt(path);
     if (session.state.held.includes(path)) continue;
-    if (isChanged && !followed.has(path) && version !== tip.version(path)) {
+    if (isChanged && !disputed.has(path) && version !== tip.version(path)) {
       versions.set(path, tip.version(path));
       session.folderTree.put(path, tip.version(path));
     } else if (!isChanged) versions.delete(path);
@@ -54,12 +53,12 @@ async function restoreShared(
   const exists = (file: string): boolean => session.folder.read(file, 0) !== null;
   await commitFolder(session, { allowDeletes: (file) => versions.has(file) && exists(file) });
   const { head } = session;
-  const waiting = session.report.waiting.size;
+  const waiting = session.files.problems.length;
   await putVersions(session, versions, { op: "restore", message });
-  const isGits = [...session.checkedOut.paths].some((file) => isWithin(file, path));
-  session.checkedOut.unpin((file) => isWithin(file, path));
-  if (session.checkedOut.pinned.length === 0) session.report.withdraw("git-checkout", "");
-  const isChanged = isGits || session.head !== head || session.report.waiting.size !== waiting;
+  const isGits = [...session.files.checkedOut].some((file) => isWithin(file, path));
+  session.files.unpin((file) => isWithin(file, path));
+  if (session.files.pinned.length === 0) session.report.withdraw("git-checkout", "");
+  const isChanged = isGits || session.head !== head || session.files.problems.length !== waiting;
   await saveAndUpdate(session);
   return isChanged;
 }

@@ -77,14 +77,14 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
     (!author || name.toLowerCase() === author || email.toLowerCase() === author);
 
   return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
-    const { report } = session;
+    const { files, report } = session;
     // A merge by tmem holds other people's edits, and the rejections that any clone would have made.
     const theirs = [...session.store.graph.walk(session.head)].filter(
       (commit) => isTheirs(commit) && !["merge", "redact"].includes(parseMessage(commit.message).op),
     );
     await commitFolder(session);
     const [tip, versions] = [session.tip(), new Map<string, Version>()];
-    const followed = session.followed(tip);
+    const disputed = session.files.disputed(tip);
     let isPartial = false;
     const leave = (message: string, path?: string): void => {
       isPartial = true;
@@ -98,7 +98,7 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
       if (session.guards.redactions.covers(path)) continue;
       const version = await without(session, path, runs);
       if (version === tip.version(path)) continue;
-      if (version !== undefined && !followed.has(path) && !report.waiting.has(path)) versions.set(path, version);
+      if (version !== undefined && !disputed.has(path) && !files.problemAt(path)) versions.set(path, version);
       else
         leave(
           `${path} stays as it is, since their change cannot be taken out alone. See: tmem log -p ${pathWord(path)}`,

@@ -37,8 +37,8 @@ function choose(
   path: string,
   { lines, hash, isAlone }: ShareOptions & { isAlone: boolean },
 ): void {
-  const { report, keptNotes, folderTree } = session;
-  const named = report.local.get(path);
+  const { files, report, keptNotes, folderTree } = session;
+  const named = files.homeAt(path);
   if (named && hash !== undefined && hash !== versionOf(named.raw)) {
     throw new TmemError("precondition-failed", `${path} has just changed, so nothing was shared.`, {
       hint: "Read it again first.",
@@ -50,7 +50,7 @@ function choose(
       "Take type: user or share: false out of its header, and run this again.",
     );
   }
-  const inside = [...report.local].filter(([file]) => isWithin(file, path));
+  const inside = files.atHome.filter(([file]) => isWithin(file, path));
   const takesLine = (line: number, cause: HomeCause): boolean => {
     if (!named) return isUnreviewed(cause);
     return lines?.includes(line) ?? (isAlone || isUnreviewed(cause) || cause.reason === "pending");
@@ -68,8 +68,8 @@ function choose(
 }
 
 /** Says what of the targets has stayed, since nobody named it or it lists a note that stays. */
-function warnOfRest({ report, keptNotes }: Session, targets: string[]): void {
-  const left = [...report.local].filter(([file]) => targets.some((path) => isWithin(file, path)));
+function warnOfRest({ files, report, keptNotes }: Session, targets: string[]): void {
+  const left = files.atHome.filter(([file]) => targets.some((path) => isWithin(file, path)));
   const notes = left.flatMap(([file, local]) => (local.personal && local.reason !== "marked" ? file : []));
   if (notes[0]) {
     const message = `${count(notes.length, "note")} that may be personal ${notes.length === 1 ? "stays" : "stay"} home. To share one, name it: tmem share ${pathWord(notes[0])}`;
@@ -84,7 +84,7 @@ function warnOfRest({ report, keptNotes }: Session, targets: string[]): void {
 
 /** Records the lines that an index had at home and that have now gone to the team. */
 function releaseLines(session: Session, path: string, { raw, kept }: LocalText & { personal: false }): void {
-  const now = session.report.local.get(path);
+  const now = session.files.homeAt(path);
   if (now?.personal) return;
   const staying = new Set(now?.kept.map(({ text }) => text));
   const lines = homeLinesOf(
@@ -98,12 +98,12 @@ function releaseLines(session: Session, path: string, { raw, kept }: LocalText &
 /** Commits notes that were being kept home, with their index lines. A folder stands for the unmarked notes in it. */
 export function share(context: WorkspaceContext, given: string[] | "all", options: ShareOptions = {}): Promise<Report> {
   return withSession(context, {}, async (session) => {
-    const { keptNotes, report } = session;
+    const { keptNotes, files, report } = session;
     await findLocalEdits(session);
     const targets = given === "all" ? [""] : given.map((target) => normalizePath(session, target));
     const privacy = new Privacy(session);
     for (const target of targets) choose(session, privacy, target, { ...options, isAlone: targets.length === 1 });
-    const before = [...report.local];
+    const before = files.atHome;
     for (const [path, local] of before) {
       if (!local.personal || !keptNotes.sharing.has(path)) continue;
       // Lines of an index may stay for their notes, so not all of its text is released.

@@ -112,11 +112,11 @@ async function sortEdits(inquiry: Inquiry, edits: LocalEdit[], evidence: Checkou
     const { path, after, bytes } = edit;
     const file = evidence.of(path);
     const text = after === null ? null : (bytes ?? objects.blob(after));
-    if (await isGitsWork(inquiry, edit, text && (session.report.local.get(path)?.raw ?? text), file)) {
+    if (await isGitsWork(inquiry, edit, text && (session.files.homeAt(path)?.raw ?? text), file)) {
       if (!file.isUnmerged) own.push(...committedEdit(inquiry, edit, file));
       if (bytes) objects.stage("blob", bytes);
       folderTree.put(path, after);
-      session.checkedOut.add(path);
+      session.files.setCause(path, { state: "checked-out" });
     } else if (text && file.written !== undefined && (file.isCertain || edit.before)) {
       // The person's own commit began from what git had written before it, wherever git has gone since.
       const isOwn = file.written === file.committed?.to || isAlike(inquiry, file.committed?.to, text);
@@ -136,8 +136,8 @@ async function sortEdits(inquiry: Inquiry, edits: LocalEdit[], evidence: Checkou
  */
 function pinCheckedOut({ session, since, now }: Inquiry, evidence: CheckoutEvidence): void {
   const tip = session.tip();
-  const candidates = new Set([...session.checkedOut.paths, ...evidence.moved]);
-  session.checkedOut.pinned = [...candidates].filter((path) => {
+  const candidates = new Set([...session.files.checkedOut, ...evidence.moved]);
+  session.files.pinned = [...candidates].filter((path) => {
     const { staged, isMerging, isOnlyAtHome } = evidence.of(path);
     const isAway = now.home !== since.home;
     if (!session.folderTree.version(path)) return isAway && isOnlyAtHome;
@@ -159,7 +159,7 @@ async function inquire(session: Session, repository: EnclosingRepository, since:
   if (!hasMoved && now.indexTime === since.indexTime) return edits;
   const mayBeGits = ({ path, after }: LocalEdit): boolean =>
     hasMoved || (after !== null && modifiedAt(session, path) <= now.indexTime);
-  if ((session.checkedOut.pinned.length === 0 && !edits.some(mayBeGits)) || !findProgram("git", session.context.env))
+  if ((session.files.pinned.length === 0 && !edits.some(mayBeGits)) || !findProgram("git", session.context.env))
     return edits;
 
   const evidence = await gatherEvidence(repository, since);
@@ -173,7 +173,7 @@ async function inquire(session: Session, repository: EnclosingRepository, since:
     session,
     since,
     now,
-    pinned: new Set(session.checkedOut.pinned),
+    pinned: new Set(session.files.pinned),
     blobs,
     pastBlobs: () => (past ??= repository.pastBlobs()),
   };
@@ -185,7 +185,7 @@ async function inquire(session: Session, repository: EnclosingRepository, since:
 /** The edits among these changes that git did not make. */
 export async function withoutGitsWork(session: Session, edits: LocalEdit[]): Promise<OwnEdit[]> {
   const repository = EnclosingRepository.around(session.context);
-  if (!repository) session.checkedOut.pinned = [];
+  if (!repository) session.files.pinned = [];
   const since = repository && (session.state.git ?? firstMark(session, repository.mark()));
   return since ? inquire(session, repository, since, edits) : edits;
 }
@@ -202,10 +202,10 @@ export async function findOwnEdits(
   const edits: OwnEdit[] = isOwnWrite ? found : await withoutGitsWork(session, found);
   // Once a person has changed a file, git's way back is barred whatever tmem does.
   const edited = new Set(edits.flatMap(({ path, onDisk }) => (onDisk === undefined ? path : [])));
-  session.checkedOut.unpin((path) => edited.has(path));
+  session.files.unpin((path) => edited.has(path));
   if (only) return edits;
   const { state, folderTree } = session;
-  const { pinned } = session.checkedOut;
+  const { pinned } = session.files;
   state.git = mark && { ...mark, ...(pinned.length > 0 && { home: state.git?.home ?? "" }) };
   // Once for each place that the folder has had, so that a person can take the line out again.
   const pattern = mark && !session.dryRun ? excludePattern(session.context) : state.excluded;

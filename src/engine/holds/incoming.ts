@@ -27,9 +27,9 @@ function holdsAmong(session: Session, changes: Change[], before: Tree): Set<stri
 export function holdIncoming(session: Session, result: Tree, incoming: Commit[]): void {
   const held = new Set(session.state.held);
   const unconfirmed = new Set<string>();
-  const followed = session.followed(result);
+  const disputed = session.files.disputed(result);
   const changes = diffFiles(session.folderTree, result).filter(
-    ({ path }) => session.folder.covers(path) && !followed.has(path),
+    ({ path }) => session.folder.covers(path) && !disputed.has(path),
   );
   const mayHold = holdsAmong(session, changes, session.folderTree).size > 0;
   for (const commit of mayHold || held.size > 0 ? incoming.toReversed() : []) {

@@ -81,7 +81,7 @@ export async function applyHolds<Edit extends LocalEdit>(
     }
     held.set(path, rule);
     const versions = { base: edit.before, local: after, remote: tip.version(path) };
-    session.report.waiting.set(path, { path, state: "held", ...versions, rule, reason: HOLD_REASONS[rule] });
+    session.files.setProblem({ path, state: "held", ...versions, rule, reason: HOLD_REASONS[rule] });
   }
   if (isOwnWrite) noteOwnWrites(session, passed);
   countTaken(session, verdict, (path) => !held.has(path) && !isAllowed(path));

@@ -111,9 +111,9 @@ export class KeptNotes {
 
   /** The notes at home whose text is new. One stays new until a scan of the whole folder, which alone sees a move. */
   takeNew(isWholeScan: boolean): string[] {
-    const { state, report } = this.session;
+    const { state, files } = this.session;
     const notes = Object.entries(state.atHome ?? {}).filter(
-      ([path, { isNew }]) => isNew && (isWholeScan || report.local.has(path)),
+      ([path, { isNew }]) => isNew && (isWholeScan || files.homeAt(path)),
     );
     for (const [, note] of isWholeScan ? notes : []) delete note.isNew;
     return notes.map(([path]) => path);
@@ -163,13 +163,13 @@ export class KeptNotes {
 
   /** Takes a note out of the home history, but for the text that its file has now. Returns how many versions went. */
   erase(path: string): number {
-    const [versions, isThere] = [this.history.of(path), this.session.report.local.has(path)];
+    const [versions, isThere] = [this.history.of(path), this.session.files.homeAt(path)];
     const current = isThere ? versions.findLast(({ isShared }) => !isShared) : undefined;
     if (versions.length > 0) this.history.erase((version) => version.path === path && version !== current);
     if (!this.get(path)) this.forget(path);
     // Nothing would be left to know its text by, and what waits for that would go.
     for (const other of this.paths) {
-      const [note, raw] = [this.get(other), this.session.report.local.get(other)?.raw];
+      const [note, raw] = [this.get(other), this.session.files.homeAt(other)?.raw];
       if (raw && note?.reason === "copied" && note.from === path) this.remember(other, { reason: "unmarked" }, raw);
     }
     return versions.filter((version) => version !== current && version.blob).length;

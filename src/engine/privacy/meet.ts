@@ -36,8 +36,8 @@ function mentionPending({ state, report, keptNotes, dryRun }: Session, path: str
 
 /** Reports what of a file stays on this machine, and puts that into the home history. */
 export function noteLocal(session: Session, path: string, local: LocalText | null, isWholeScan: boolean): void {
-  const { keptNotes, report } = session;
-  if (local) report.local.set(path, local);
+  const { keptNotes, files } = session;
+  if (local) files.setHome(path, local);
   if (local?.personal) {
     const { raw, reason, from, formerPath } = local;
     if (formerPath) keptNotes.carry(formerPath, path);

@@ -29,13 +29,13 @@ function leavesHomeText({ objects, base, settings, keptNotes }: Session, edits: 
 
 /** True if the head or the folder tree changed, so that the `edits` of this scan must be found again. */
 export function takeBack(session: Session, edits: Edit[], goneWaiting: Change[], isWholeScan: boolean): boolean {
-  const { objects, folderTree, keptNotes, report } = session;
+  const { objects, folderTree, keptNotes, files } = session;
   if (isWholeScan) meetIgnoredNotes(session, edits);
   const paths = keptNotes.takeNew(isWholeScan);
   const isDeleting = edits.some(({ after }) => after === null);
-  const waiting = [...report.local.keys()].filter(
-    (path) => isDeleting && keptNotes.get(path) && !keptNotes.isAtHome(path) && !folderTree.version(path),
-  );
+  const waiting = files.atHome
+    .map(([path]) => path)
+    .filter((path) => isDeleting && keptNotes.get(path) && !keptNotes.isAtHome(path) && !folderTree.version(path));
   const homeText = new HomeText(session, edits);
   const isWithdrawing = paths.length > 0 || leavesHomeText(session, edits, homeText);
   if (!isWithdrawing && waiting.length === 0) return false;
@@ -45,8 +45,7 @@ export function takeBack(session: Session, edits: Edit[], goneWaiting: Change[],
     if (!originals) {
       originals = new Originals();
       for (const path of [...paths, ...waiting]) {
-        const raw =
-          report.local.get(path)?.raw ?? keptNotes.history.read({ blob: keptNotes.get(path)?.version ?? null });
+        const raw = files.homeAt(path)?.raw ?? keptNotes.history.read({ blob: keptNotes.get(path)?.version ?? null });
         if (raw) originals.add(tellingPassages(textOf(raw)), path);
       }
     }

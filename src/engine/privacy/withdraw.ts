@@ -116,14 +116,14 @@ class Scrubber {
 
 /** The base of a withdrawn note's next edit: a version that the team has had, and that the file came from. */
 function baseOf(session: Session, path: string, old: Tree, shared: Tree): Version {
-  const followed = session.followed(old).get(path);
+  const disputed = session.files.disputed(old).get(path);
   // An edit replaces its side of a conflict, so that must be the very side that the file holds.
-  const record = readRecords(session.tip()).find(({ id }) => id === followed?.id);
+  const record = readRecords(session.tip()).find(({ id }) => id === disputed?.id);
   if (record && isConflict(record) && record.ours) return record.ours;
   const last = session.folderTree.version(path);
   if (last === old.version(path)) return shared.version(path);
   // The file lags behind the head, as after a crash or in a conflict. A newer base would undo what it never got.
-  const from = followed ? followed.base : last;
+  const from = disputed ? disputed.base : last;
   for (const { item } of from ? versionsOf(session.objects, session.head, path) : [])
     if (item?.id === from) return from;
   return null;

@@ -13,7 +13,7 @@ import { notFound } from "./access.js";
 
 /** The file that brings a stored text back. An index keeps its lines that stay home. */
 function fromHistory(session: Session, path: string, stored: Text): Text {
-  const local = session.report.local.get(path);
+  const local = session.files.homeAt(path);
   return local && !local.personal ? withKeptLines(local, stored) : stored;
 }
 

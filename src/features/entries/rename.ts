@@ -39,9 +39,7 @@ function planRename(view: MemoryView, from: string, to: string): { rename: Renam
 /** Whether tmem may edit an entry as a side effect of another change. If not, a person has yet to decide about it. */
 export function mayRelink(session: Session, path: string, bytes: Buffer): boolean {
   return (
-    !session.report.waiting.has(path) &&
-    !session.guards.check(path, bytes) &&
-    !findMarkers(session, path, textOf(bytes))
+    !session.files.problemAt(path) && !session.guards.check(path, bytes) && !findMarkers(session, path, textOf(bytes))
   );
 }
 

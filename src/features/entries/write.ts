@@ -72,7 +72,7 @@ export async function takeDisks(session: Session, paths: string[]): Promise<Map<
     .map((path) => ({ path, before: session.folderTree.version(path), after: null, bytes: null }))
     .filter(({ path, before }) => before && !only.has(path));
   if (missing.length > 0) await withoutGitsWork(session, missing);
-  if (session.checkedOut.paths.size === session.checkedOut.pinned.length) return disk;
+  if (session.files.checkedOut.size === session.files.pinned.length) return disk;
   // The writer means the memory, not what a checkout left in its place.
   await saveAndUpdate(session);
   for (const path of disk.keys()) disk.set(path, readDisk(session, path));
@@ -193,7 +193,7 @@ export async function storeChanges(
   for (const { path, to } of changes) {
     const tooLong = to && outgrown(path, to);
     if (tooLong) session.report.warn("outgrown", tooLong, path);
-    const waiting = session.report.waiting.get(path);
+    const waiting = session.files.problemAt(path);
     if (waiting?.state !== "held") continue;
     const message = `The change to ${path} is made here but not shared (${waiting.reason}). A person must decide: tmem holds`;
     session.report.warn("held", message, path);

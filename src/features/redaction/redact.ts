@@ -54,7 +54,7 @@ function everyVersion({ objects, store, head }: Session, path: string): Set<Obje
 
 /** The team never had it, and a tombstone would tell them its name. */
 async function forgetHomeNote(session: Session, path: string): Promise<Report> {
-  const rest = session.report.local.has(path) ? ` The file stays. To be rid of it, delete it and run this again.` : "";
+  const rest = session.files.homeAt(path) ? ` The file stays. To be rid of it, delete it and run this again.` : "";
   session.report.warn(
     "never-shared",
     `${path} was never shared, and its past versions are now erased here.${rest}`,

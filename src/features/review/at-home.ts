@@ -14,7 +14,7 @@ export function atHome(context: WorkspaceContext, target: string): Promise<AtHom
     const path = entryPath(session, target);
     requireUndisputed(session, path);
     await findLocalEdits(session);
-    const local = session.report.local.get(path);
+    const local = session.files.homeAt(path);
     if (!local) return { lines: [] };
     const worded = (cause: HomeCause): Omit<LineAtHome, "line" | "text"> => {
       const from = cause.from && session.guards.shown(cause.from);

@@ -35,7 +35,7 @@ const isLocalRule = (rule: string): rule is LocalRule => /^(mass-deletion|mass-e
 
 /** Puts this folder's own held changes back on the disk, and into no commit. */
 export async function holdAgain(session: Session, restored: Restored[]): Promise<void> {
-  const { objects, folderTree, replacer, report } = session;
+  const { objects, folderTree, replacer, files } = session;
   const own = restored.flatMap(({ path, rule, held }) =>
     isLocalRule(rule) && !(held && session.checkBlob(path, held)) ? { path: path as EntryPath, rule, held } : [],
   );
@@ -48,7 +48,7 @@ export async function holdAgain(session: Session, restored: Restored[]): Promise
   await session.save();
   await replacer.apply(
     own.map(({ path, held }): Replacement => {
-      const [local, bytes] = [report.local.get(path), held ? objects.blob(held) : null];
+      const [local, bytes] = [files.homeAt(path), held ? objects.blob(held) : null];
       if (local && !local.personal)
         return { path, from: versionOf(local.raw), size: local.raw.length, to: () => withKeptLines(local, bytes) };
       return { path, from: folderTree.version(path), to: bytes && (() => bytes) };

@@ -95,13 +95,13 @@ export function restoreHold(context: WorkspaceContext, id?: string): Promise<Rep
     const holds = id === undefined ? holdsOf(session) : [await findHold(session, id)];
     const { folderTree, folder } = session;
     const tip = session.tip();
-    const followed = session.followed(tip);
+    const disputed = session.files.disputed(tip);
     const versions = new Map<string, Version>();
     const notes: EntryNote[] = [];
     for (const { paths, incoming, rule } of holds) {
       for (const path of paths) {
         // Teammates' edits have waited behind this folder's hold, and must not be undone with it.
-        if (!incoming && !followed.has(path) && !session.state.held.includes(path))
+        if (!incoming && !disputed.has(path) && !session.state.held.includes(path))
           folderTree.put(path, tip.version(path));
         versions.set(path, folderTree.version(path) ?? (incoming ? lastPlainVersion(session, path) : null));
         notes.push({ path: session.guards.shown(path), state: "held", rule });

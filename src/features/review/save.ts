@@ -106,15 +106,15 @@ async function saveOver(session: Session, edit: PersonsEdit): Promise<Saved> {
   // A personal note, a line that stays home, a secret or a held wipe is in no commit, and must not get into one.
   const needsCopy = disk !== null && (isPersonal || versionOf(disk) !== folderTree);
   const keptAt = needsCopy ? keepOutsideHistory(session, path, disk) : undefined;
-  const followed = session.followed(session.tip()).get(path);
-  if (!isPersonal && !(followed && disk && (await joinOpenConflict(session, edit)))) {
+  const disputed = session.files.disputed().get(path);
+  if (!isPersonal && !(disputed && disk && (await joinOpenConflict(session, edit)))) {
     // Told where this text really started from, the commit finds the collision as it would after a pull. So does the
     // next one, should this process die once the file is written.
-    const start = !followed ? storeBase(session, edit) : disk ? followed.base : folderTree;
+    const start = !disputed ? storeBase(session, edit) : disk ? disputed.base : folderTree;
     session.folderTree.put(path, start);
   }
   const commit = await storeChanges(session, [{ path, from: disk, to: wanted }], asSave(session));
-  const conflict = session.followed(session.tip()).get(path)?.id;
+  const conflict = session.files.disputed().get(path)?.id;
   return { to: wanted, commit, ...(conflict && { conflict }), ...(keptAt && { keptAt }) };
 }
 

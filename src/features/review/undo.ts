@@ -92,8 +92,8 @@ function takeBack(context: WorkspaceContext, request: UndoRequest, remoteTip?: O
     const restored = restoredIn(session, commit).filter(({ path }) => paths.has(path));
     const own = restored.filter(({ isIncoming }) => !isIncoming);
     for (const { path } of own) {
-      const isUntouched = draft.tree.version(path) === after.version(path) && !session.report.waiting.has(path);
-      if (!isUntouched || session.report.local.get(path)?.personal) throw changedSince(session.guards.shown(path));
+      const isUntouched = draft.tree.version(path) === after.version(path) && !session.files.problemAt(path);
+      if (!isUntouched || session.files.homeAt(path)?.personal) throw changedSince(session.guards.shown(path));
       paths.delete(path);
     }
     for (const path of paths) {

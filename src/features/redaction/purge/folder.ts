@@ -29,13 +29,13 @@ function placesOf(eraser: TextEraser, paths: string[]): (path: string) => string
 
 /** The writes, and by a new path the deletion of its old file. Entries without a file to change are settled here. */
 function planErasure(session: Session, eraser: TextEraser): { writes: Replacement[]; moves: Map<string, Replacement> } {
-  const { folder, folderTree, report, guards } = session;
+  const { folder, folderTree, files, guards } = session;
   const versions = filesOf(folderTree);
   const paths = [...new Set([...folder.list().paths, ...versions.keys()])];
   const placeOf = placesOf(eraser, paths);
   const [writes, moves] = [[] as Replacement[], new Map<string, Replacement>()];
   for (const path of paths) {
-    const [raw, local, before] = [folder.read(path, LARGEST_ENTRY), report.local.get(path), versions.get(path)];
+    const [raw, local, before] = [folder.read(path, LARGEST_ENTRY), files.homeAt(path), versions.get(path)];
     if (typeof raw === "string") continue;
     const [version, isRenamed] = [before ? eraser.blob(before) : null, eraser.path(path) !== path];
     // Under a new name, a file that is kept out by its name would be shared.

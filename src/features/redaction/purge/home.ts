@@ -6,7 +6,7 @@ import { splitLines } from "../../../markdown/lines.js";
 import type { TextEraser } from "./text-eraser.js";
 
 /** After a scan of the folder. `lines` is empty where only a name or a past version holds it. */
-export function placesAtHome({ report, keptNotes }: Session, eraser: TextEraser): { path: string; lines: number[] }[] {
+export function placesAtHome({ files, keptNotes }: Session, eraser: TextEraser): { path: string; lines: number[] }[] {
   const places = new Map<string, number[]>();
   for (const version of keptNotes.history.versions) {
     const { path, lines } = version;
@@ -14,7 +14,7 @@ export function placesAtHome({ report, keptNotes }: Session, eraser: TextEraser)
     const found = bytes ? eraser.linesIn(bytes).filter((line) => !lines || lines[line]) : [];
     if (found.length > 0 || (!lines && eraser.path(path) !== path)) places.set(path, []);
   }
-  for (const [path, local] of report.local) {
+  for (const [path, local] of files.atHome) {
     const isKept = (line: number): boolean => local.personal || local.kept.some((kept) => kept.line === line);
     const lines = eraser.linesIn(local.raw).filter(isKept);
     if (lines.length > 0) places.set(path, lines);

@@ -23,7 +23,7 @@ function entryOf(tree: Tree, path: string): string {
 
 /** In the head, and in the files that differ from it, once the folder has been committed. */
 export function placesNow(session: Session, eraser: TextEraser): TextPlace[] {
-  const { objects, report, folder, guards } = session;
+  const { objects, files, folder, guards } = session;
   const tip = session.tip();
   const places = new Map<string, TextPlace>();
   const add = (kind: TextPlace["kind"], path: string, lines?: number[]): void =>
@@ -39,7 +39,7 @@ export function placesNow(session: Session, eraser: TextEraser): TextPlace[] {
     if (!isMeta(path)) addEntry(path, isHolder ? objects.blob(after.id) : null);
     else if (isHolder) add(isWithin(path, RECORDS) ? "conflict" : "record", entryOf(tip, path));
   }
-  for (const path of report.waiting.keys()) {
+  for (const { path } of files.problems) {
     const raw = folder.read(path, LARGEST_ENTRY);
     if (Buffer.isBuffer(raw)) addEntry(path, raw);
   }
