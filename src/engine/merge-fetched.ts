@@ -19,6 +19,7 @@ import { readPaths, rejectLocal } from "./local-edits.js";
 import { closeOwnConflicts, noteRejections, recordFolder } from "./record-folder.js";
 import { branchOf, relationOf, setBase, type TrustOptions } from "./relation.js";
 import { notesOn } from "./report-builder.js";
+import { unpushedEdits } from "./rewrite/replay.js";
 import type { Session } from "./session.js";
 import { holdsNoEdit, watchingRule } from "./signing/sign.js";
 import { viewOfRemote } from "./signing/unshared-policy.js";
@@ -42,10 +43,11 @@ export async function mergeFetched(session: Session, options: CommitFolderOption
     for (const hooks of session.hooks) await hooks.followPurge?.(session, { message, allowDeletes });
     relation = relationOf(session, options);
   }
+  const formerEdits = relation === "join" || relation === "restart" ? unpushedEdits(session) : undefined;
   if (relation === "restart") await watchingRule(session, () => restart(session));
   if (relation === "join" && fetched)
     await watchingRule(session, () => join(session, fetched, undefined, writingAhead(session)));
-  const edits = await commitFolder(session, { message, allowDeletes, isImport: relation === "join" });
+  const edits = await commitFolder(session, { message, allowDeletes, formerEdits, isImport: relation === "join" });
   if (relation === "related") reportOverdue(session);
 
   if (relation === "related" && fetched) {

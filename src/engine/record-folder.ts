@@ -12,6 +12,7 @@ import { confirmIncoming } from "./holds/incoming.js";
 import { applyHolds, type HoldOptions } from "./holds/local.js";
 import { type LocalEdit, rejectLocal } from "./local-edits.js";
 import { notesOn } from "./report-builder.js";
+import { type PastEdit, replayEdits } from "./rewrite/replay.js";
 import type { Session } from "./session.js";
 
 export interface RecordOptions {
@@ -29,6 +30,8 @@ export interface RecordOptions {
   isDeliberate?: HoldOptions["isDeliberate"];
   /** The files were there before this history, so they are not news that could contradict a teammate. */
   isImport?: boolean;
+  /** Commits that the head has left. What the folder still has of them is committed as theirs. */
+  formerEdits?: PastEdit[];
   /** The contradictions among facts, from a writer that has compared them already. */
   judged?: Flag[];
 }
@@ -38,7 +41,6 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   const { op = "commit", message, agent = session.context.agent, allowDeletes, only } = options;
   const found = await findOwnEdits(session, only, options.isOwnWrite);
   const draft = session.draft();
-  const before = draft.tree.write();
   const disputed = session.files.disputed(draft.tree);
   const { edits, confirmed } = await applyHolds(session, found, { ...options, agent });
   confirmed.push(...confirmIncoming(session, options.confirmIncoming ?? allowDeletes === true));
@@ -73,8 +75,12 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   for (const outcome of outcomes) session.report.add(outcome, session.dryRun ? { uncommitted: true } : {});
 
   const rejections = noteRejections(session, session.files.problems, !only);
-  if (draft.tree.write() !== before || rejections.length > 0 || confirmed.length > 0) {
-    await session.beforeCommit(draft.tree, options.judged);
+  const isDue = (): boolean => draft.tree.write() !== session.tip().write() || rejections.length + confirmed.length > 0;
+  if (isDue()) await session.beforeCommit(draft.tree, options.judged);
+  if (options.formerEdits && !session.dryRun) replayEdits(session, options.formerEdits, draft.tree, options);
+  if (isDue()) {
+    const tip = session.tip();
+    const rest = outcomes.filter(({ path }) => !options.formerEdits || tip.version(path) !== draft.tree.version(path));
     const notes = [...notesOn(outcomes), ...rejections];
     const texts = taken.flatMap(({ after }) => after ?? []);
     const code = session.dryRun
@@ -83,7 +89,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
     session.commit(draft.tree, {
       op,
       isImport: options.isImport,
-      message: message || summarize(outcomes, confirmed),
+      message: message || summarize(rest.length > 0 ? rest : outcomes, confirmed),
       agent,
       notes,
       confirmed,

@@ -108,6 +108,50 @@ describe("a remote is refused, and nothing changes,", () => {
   });
 });
 
+describe("unpushed edits, after a force push is accepted,", () => {
+  async function rewound(files) {
+    const { ana, ben, plain } = await team({ "a.md": "1\n" });
+    const before = await plain.tip();
+    await ana.share(files);
+    await ben.sync();
+    await plain.reset(before);
+    const commit = async (agent, changes, message?) => {
+      ben.write(changes);
+      await (await Workspace.open(ben.dir, { ...ben.options, agent })).commit({ message });
+      const [{ author, time }] = (await ben.log()).commits;
+      return { author, agent, time };
+    };
+    return { ben, plain, commit };
+  }
+
+  test("keep their authors, agents, times and messages", async () => {
+    const { ben, plain, commit } = await rewound({ "b.md": "2\n" });
+    const first = await commit("claude", { "c.md": "One\n" }, "Note the first");
+    const second = await commit("codex", { "c.md": "One\nTwo\n", "a.md": null }, "Note the second");
+    ben.write({ "d.md": "Uncommitted\n" });
+    await ben.sync({ acceptRewrite: true });
+    expect((await ben.log()).commits.slice(0, 3)).toMatchObject([
+      { agent: null, message: "Add 2 entries" },
+      { ...second, message: "Update c.md" },
+      { ...first, message: "Note the first" },
+    ]);
+    expect(await plain.files()).toMatchObject({ "b.md": "2\n", "c.md": "One\nTwo\n", "d.md": "Uncommitted\n" });
+  });
+
+  test("publish no text, name or message that the files no longer bear out", async () => {
+    const { ben, plain, commit } = await rewound({ "b.md": "Zebediah owes us.\n" });
+    await commit("claude", { "c.md": "Ask Zebediah.\nPort 7000.\n", "Zebediah.md": "Late.\n" }, "Note Zebediah");
+    await commit("claude", { "e.md": "Kept\n", "diary.md": "Zebediah annoys me.\n" }, "More on Zebediah");
+    const last = await commit("codex", { "c.md": "Port 7000.\n", "b.md": null, "Zebediah.md": null });
+    ben.write({ "diary.md": "---\ntype: user\n---\nZebediah annoys me.\n" });
+    await ben.sync({ acceptRewrite: true });
+    const { commits } = await ben.log();
+    expect(commits.slice(0, 2)).toMatchObject([last, { agent: "claude", message: "Update e.md" }]);
+    for (const { id, message } of commits)
+      expect(JSON.stringify([message, await plain.files(id)])).not.toContain("Zebediah");
+  });
+});
+
 describe("a push", () => {
   test("never overwrites a teammate's", async () => {
     const { ana, ben, plain } = await team();

@@ -1,9 +1,9 @@
 // Some entries of a proposal, as commits that hold nothing else of it.
-import { count } from "../../core/words.js";
 import type { Reader } from "../../engine/reader.js";
 import { rewriteCommits } from "../../engine/rewrite/commits.js";
+import { annotationOfPart } from "../../engine/rewrite/replay.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { type Annotation, parseMessage } from "../../git/ledger/trailers.js";
+import type { Annotation } from "../../git/ledger/trailers.js";
 import { removeRecord } from "../../metadata/conflicts.js";
 import { recordAt } from "../../metadata/kinds.js";
 import type { Commit } from "../../model/commit.js";
@@ -68,20 +68,12 @@ export function stageExcerpt(reader: Reader, contents: Contents, changes: Propos
   return newest();
 }
 
-/** The edit's own message may describe what is left out. */
-function annotationFor({ objects, guards }: Reader, source: Commit, group: ProposedChange[]): Annotation {
-  const annotation = parseMessage(source.message);
-  const { message, op, confirmed } = annotation;
-  const paths = new Set(group.map(({ path }) => path));
-  const isComplete = op !== "merge" && ownChanges(objects, source).every(({ path }) => paths.has(path));
-  const subject = group.length === 1 ? guards.shown(group[0]?.path ?? "") : count(group.length, "entry", "entries");
+function annotationFor(reader: Reader, commit: Commit, group: ProposedChange[]): Annotation {
+  const paths = group.map(({ path }) => path);
   return {
-    ...annotation,
-    message: isComplete ? message : `Update ${subject}`,
-    op: op === "merge" ? "commit" : op,
+    ...annotationOfPart(reader, { commit, changes: ownChanges(reader.objects, commit) }, paths),
     notes: group.flatMap(({ path, resolves }) =>
       resolves.map((conflict) => ({ path, state: "resolved" as const, conflict, choice: "text" })),
     ),
-    confirmed: confirmed.filter((path) => paths.has(path)),
   };
 }

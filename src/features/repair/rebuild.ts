@@ -6,9 +6,11 @@ import { firstCommit } from "../../engine/first-commit.js";
 import { join } from "../../engine/join.js";
 import { recordFolder } from "../../engine/record-folder.js";
 import { ReportBuilder } from "../../engine/report-builder.js";
+import { type PastEdit, replayEdits } from "../../engine/rewrite/replay.js";
 import { Session } from "../../engine/session.js";
 import { plainView } from "../../engine/signing/verifier.js";
 import { pendingChanges } from "../../engine/update-folder.js";
+import { ownChanges } from "../../git/ledger/history.js";
 import type { RefMove } from "../../git/refs.js";
 import { REFS, type Store } from "../../git/store.js";
 import { isConflict, readRecords } from "../../metadata/conflicts.js";
@@ -55,6 +57,25 @@ function keepUndoings(session: Session, lastFolderTree: Tree, held: string[]): v
   }
 }
 
+/** What can be read of the commits made here, oldest first, and the newest of them that `isWhole`, where they start. */
+function readableEdits(
+  { objects, graph }: Store,
+  head: ObjectId | undefined,
+  base: ObjectId | null,
+  isWhole: (id: ObjectId) => boolean,
+): { edits: PastEdit[]; start: ObjectId | null } {
+  const shared = new Set(base ? graph.compare([], [base]).right.map(({ id }) => id) : []);
+  const edits: PastEdit[] = [];
+  for (let id = head; id && !shared.has(id); ) {
+    if (isWhole(id) && (!base || graph.isAncestor(base, id))) return { edits, start: id };
+    const commit = unlessDamaged(() => objects.commit(id as ObjectId));
+    const changes = commit && unlessDamaged(() => ownChanges(objects, commit));
+    if (commit && changes) edits.unshift({ commit, changes });
+    id = commit?.parents[0];
+  }
+  return { edits, start: base };
+}
+
 export async function rebuildRefs(
   context: WorkspaceContext,
   store: Store,
@@ -77,10 +98,10 @@ export async function rebuildRefs(
   const head = tree && oldHead && whole(oldHead) && !isBehind(oldHead) ? oldHead : null;
 
   // The head's last tree has taken in the base commit, so it can go straight on top of it.
-  const canSquash =
+  const canReplay =
     !head && tree !== null && folder !== null && !whole(oldHead) && (base !== null || !refs.has(REFS.base));
   const isFolderKnown = folder !== null || (!refs.has(REFS.folder) && base === null && head !== null);
-  const mustJoin = !(head && isFolderKnown) && !canSquash;
+  const mustJoin = !(head && isFolderKnown) && !canReplay;
   const shared = base ?? whole(remote);
   const start = head ?? firstCommit({ context, settings, store, report: new ReportBuilder() });
   const broken = [...refs].filter(([name, id]) => name !== REFS.head && !whole(id));
@@ -93,10 +114,17 @@ export async function rebuildRefs(
 
   const session = new Session(context, settings, store, {});
   const repairs = broken.map(([name]) => `Dropped ${name}, which led to what is lost.`);
-  if (canSquash) {
-    const message = "Keep the outcome of commits that were damaged";
-    session.commit(new Tree(objects, tree), { op: "repair", message, parents: base ? [base] : [] });
-    repairs.push("Some unshared history is lost. Its outcome is kept, as one commit.");
+  if (canReplay) {
+    const { edits, start } = readableEdits(store, oldHead, base, (id) => whole(id) !== null);
+    const outcome = new Tree(objects, tree);
+    const root = new Tree(objects, null);
+    root.set(META, outcome.item(META));
+    session.head =
+      start ?? session.stageCommit(root, { op: "repair", message: "Start the history again", parents: [] });
+    replayEdits(session, edits, outcome, { withDrafts: true });
+    if (session.tip().write() !== tree)
+      session.commit(outcome, { op: "repair", message: "Keep the outcome of commits that were damaged" });
+    repairs.push("Some unshared history is lost. Its outcome is kept, with the commits that could be read.");
   } else if (mustJoin) {
     // With a sound head, joining it only works out which version each file started from.
     const [baseBefore, target, { folderTree }, { held }] = [session.base, head ?? shared, session, session.state];
@@ -104,7 +132,8 @@ export async function rebuildRefs(
     else session.folderTree = new Tree(objects, null);
     if (head) session.base = baseBefore;
     else if (base && folder) keepUndoings(session, folderTree, held);
-    await recordFolder(session, { op: "repair", agent: null });
+    const formerEdits = head ? [] : readableEdits(store, oldHead, shared, () => false).edits;
+    await recordFolder(session, { op: "repair", agent: null, formerEdits });
     repairs.push(
       "Recorded the folder anew. Unshared edits are kept, but an entry whose committed deletion was unshared comes back.",
     );

@@ -141,3 +141,30 @@ test("a repair that needs the remote waits for it", async () => {
   fs.renameSync(`${team.remote}.away`, team.remote);
   await expectRepaired(team);
 });
+
+test.each([
+  ["with a remote", false],
+  ["that was never shared", true],
+])("unshared commits around a lost version keep their authors, agents and times, in a store %s", async (_, isAlone) => {
+  const { ben, fsck } = await signingTeam({ "shared.md": "First\n" });
+  if (isAlone) {
+    await ben.setSetting("remote", null);
+    for (const ref of ["base", "fetched"]) git(ben, "update-ref", "-d", `refs/tmem/${ref}`);
+  }
+  const edits = [
+    ["claude", { "a.md": "A\n" }],
+    ["codex", { "b.md": "Lost\n", "c.md": "Draft\n" }],
+    ["gemini", { "b.md": "B\n", "c.md": "C\n" }],
+  ] as const;
+  for (const [agent, files] of edits) {
+    ben.write(files);
+    await ben.as(agent).commit();
+  }
+  const ledger = async () => (await ben.log()).commits.map(({ author, agent, time }) => ({ author, agent, time }));
+  const [before, oldest] = [await ledger(), git(ben, "rev-parse", "HEAD~2")];
+  flipLoose(ben, "HEAD~1:b.md");
+  expect(await ben.verify({ repair: true })).toMatchObject({ ok: true });
+  expect(await ledger()).toEqual(before);
+  expect([git(ben, "rev-parse", "HEAD~2"), git(ben, "show", "HEAD~1:c.md")]).toEqual([oldest, "Draft"]);
+  fsck(ben);
+});
