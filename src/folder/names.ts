@@ -90,8 +90,9 @@ export class DiskNames {
     if (this.old.isEmpty) return path;
     const kept = this.old.keptAt(path, (spelling) => this.stillHolds(spelling));
     if (kept === undefined) return path;
-    const [own, name] = [posix.basename(onDisk), posix.basename(kept)];
-    return this.standsFor({ onDisk: parentOf(onDisk) }, own, name) && looksAlike(own, name) ? kept : path;
+    // Several files may fold alike, and only the one that the old path opens has kept it.
+    const isOpened = this.locate(kept).onDisk === onDisk;
+    return isOpened && looksAlike(posix.basename(onDisk), posix.basename(kept)) ? kept : path;
   }
 
   /** Where a path leads. Past the last name that exists, it is spelt as given. */
@@ -178,7 +179,7 @@ export class DiskNames {
   }
 
   /** A disk that holds several forms of one name tells them apart, so at most one stands for the name that is meant. */
-  private standsFor(dir: Pick<Place, "onDisk">, name: string, meant: string): boolean {
+  private standsFor(dir: Place, name: string, meant: string): boolean {
     if (meant === name) return true;
     const forms = this.candidates(dir, name).filter((other) => other === meant || looksAlike(other, name));
     return !forms.includes(meant) && (forms[0] ?? name) === name;
@@ -216,7 +217,7 @@ export class DiskNames {
   }
 
   /** The names in a folder that some disk would take for this one. */
-  private candidates({ onDisk }: Pick<Place, "onDisk">, name: string): string[] {
+  private candidates({ onDisk }: Place, name: string): string[] {
     let listing = this.listings.get(onDisk);
     if (!listing) {
       listing = new Map();

@@ -48,15 +48,18 @@ export const COPIES = {
 
 /** Saves a whole file. What tmem refuses, the person saves in an editor. */
 async function save(member, by, path, text) {
+  const files = member.files();
   // Only an editor can give a new file another encoding.
-  if (by === "disk" || (path.endsWith(WIDE) && !(path in member.files()))) return member.write({ [path]: text });
+  if (by === "disk" || (path.endsWith(WIDE) && !(path in files))) return member.write({ [path]: text });
   const door = by === "page" ? (await member.tmem.review()).editing : member.tmem.as("agent").documents();
   try {
     const { hash = null, content = "" } = (await door.read(path).catch(tolerating(["not-found"]))) ?? {};
     const [was, now] = [member.files()[path] ?? "", text].map((bytes) => bytes.split("\n"));
     // The lines that stay are sent back as tmem showed them.
     const shown = withoutBom(content).split("\n");
-    const typed = now.map((line) => shown[was.indexOf(line)] ?? line).join("\n");
+    // So is a note that a killed process had moved aside, which only tmem could show.
+    const unseen = path in files ? "" : withoutBom(content);
+    const typed = unseen + now.map((line) => shown[was.indexOf(line)] ?? line).join("\n");
     await (by === "page" ? door.put(path, { content: typed, base: hash }) : door.write(path, typed));
   } catch (error) {
     tolerating(["held", "secret", "unsafe-path"])(error);
