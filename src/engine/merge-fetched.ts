@@ -120,8 +120,8 @@ export async function mergeCommit(
   outcomes.push(...(await closeOwnConflicts(session, draft)));
 
   // The file stays on disk as one that tmem never took.
-  for (const path of collisions) session.folderTree.put(path, null);
-  const refused = collisions.map((path) => rejectLocal(session, path, unsafePath("name-collision")));
+  for (const { path } of collisions) session.folderTree.put(path, null);
+  const refused = collisions.map(({ path }) => rejectLocal(session, path, unsafePath("name-collision")));
   const notes = [
     ...notesOn(outcomes),
     ...rejectionNotes(

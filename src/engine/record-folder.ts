@@ -3,9 +3,11 @@ import { count } from "../core/words.js";
 import type { Reading } from "../folder/folder.js";
 import { unsafePath } from "../guards/guards.js";
 import type { Draft, Outcome } from "../merge/draft.js";
+import { keepOldNames } from "../merge/plan-renames.js";
 import { putRecord, readRecords } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
 import { deriveId } from "../model/objects.js";
+import type { NamedBlob } from "../model/renames.js";
 import { deletionsFirst } from "../model/tree-diff.js";
 import { findOwnEdits } from "./enclosing/checkouts.js";
 import { confirmIncoming } from "./holds/incoming.js";
@@ -45,21 +47,23 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   const { edits, confirmed } = await applyHolds(session, found, { ...options, agent });
   confirmed.push(...confirmIncoming(session, options.confirmIncoming ?? allowDeletes === true));
 
-  const outcomes: Outcome[] = [];
+  const landed: Outcome[] = [];
+  const refused: NamedBlob[] = [];
   const taken: LocalEdit[] = [];
   for (const edit of deletionsFirst(edits, ({ after }) => after)) {
     const { path, after, bytes } = edit;
     const record = disputed.get(path);
-    if (!record && edit.before === null && draft.obstacleTo(path)?.rule === "name-collision") {
+    if (bytes) session.objects.stage("blob", bytes);
+    if (!record && after && !edit.before && draft.obstacleTo(path)?.rule === "name-collision") {
       rejectLocal(session, path, unsafePath("name-collision"));
+      refused.push({ path, blob: after });
       continue;
     }
-    if (bytes) session.objects.stage("blob", bytes);
     session.folderTree.put(path, edit.onDisk === undefined ? after : edit.onDisk);
     taken.push(edit);
     if (record) {
       putRecord(draft.tree, { ...record, ours: after });
-      outcomes.push({
+      landed.push({
         path,
         state: "both-changed",
         conflict: record.id,
@@ -68,10 +72,10 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
         remote: draft.tree.version(path),
       });
     } else if (draft.tree.version(path) !== after) {
-      outcomes.push(await draft.land(path, edit.before, after, session.conflictOwner));
+      landed.push(await draft.land(path, edit.before, after, session.conflictOwner));
     }
   }
-  outcomes.push(...(await closeOwnConflicts(session, draft)));
+  const outcomes = [...keepOldNames(draft, landed, refused), ...(await closeOwnConflicts(session, draft))];
   for (const outcome of outcomes) session.report.add(outcome, session.dryRun ? { uncommitted: true } : {});
 
   const rejections = noteRejections(session, session.files.problems, !only);

@@ -1,5 +1,5 @@
 import type { Version } from "../model/objects.js";
-import { addedIn, findRenames, removedIn } from "../model/renames.js";
+import { addedIn, findRenames, type NamedBlob, removedIn } from "../model/renames.js";
 import type { Change } from "../model/tree-diff.js";
 import type { Draft, Outcome, Strategy } from "./draft.js";
 
@@ -44,4 +44,17 @@ export async function followRenames(
     if (theirs) await carry(from, to, local.get(to)?.after ?? null, theirs);
   }
   return outcomes;
+}
+
+/**
+ * Puts a renamed entry back under its old name when the new one was `refused`, or the rename would delete it for the team.
+ * Returns the outcomes that still stand.
+ */
+export function keepOldNames(draft: Draft, outcomes: Outcome[], refused: NamedBlob[]): Outcome[] {
+  if (refused.length === 0) return outcomes;
+  const removed = outcomes.flatMap(({ path, state, base, local }) =>
+    state === "local-only" && base && !local ? { path, blob: base } : [],
+  );
+  const renames = findRenames(removed, refused, (blob) => draft.tree.objects.blob(blob));
+  return outcomes.filter(({ path, base }) => !(renames.has(path) && draft.place(path, base)));
 }

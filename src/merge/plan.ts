@@ -1,14 +1,15 @@
 import type { ConflictRecord } from "../metadata/conflicts.js";
+import type { NamedBlob } from "../model/renames.js";
 import { Tree } from "../model/tree.js";
 import { deletionsFirst, diffFiles, isMarkdown } from "../model/tree-diff.js";
 import type { ConflictOwner, Draft, Outcome } from "./draft.js";
 import { mergeRecords } from "./plan-records.js";
-import { type Changes, followRenames } from "./plan-renames.js";
+import { type Changes, followRenames, keepOldNames } from "./plan-renames.js";
 
 export interface MergePlan {
   outcomes: Outcome[];
   /** New local entries whose name the remote already spells another way. They are left out of the result. */
-  collisions: string[];
+  collisions: NamedBlob[];
 }
 
 function changesBetween(base: Tree, side: Tree): Changes {
@@ -46,9 +47,11 @@ export async function planMerge(
   for (const outcome of await followRenames(draft, local, remote, () => conflictOwner().strategy)) settle(outcome);
 
   for (const { path, before, after } of deletionsFirst([...local.values()], ({ after }) => after)) {
-    if (before === null && draft.obstacleTo(path)?.rule === "name-collision") plan.collisions.push(path);
+    if (after && !before && draft.obstacleTo(path)?.rule === "name-collision")
+      plan.collisions.push({ path, blob: after });
     else settle(await draft.land(path, before, after, conflictOwner));
   }
+  plan.outcomes = keepOldNames(draft, plan.outcomes, plan.collisions);
   for (const { path, before, after } of remote.values()) {
     plan.outcomes.push({ path, state: "remote-only", base: before, local: before, remote: after });
   }

@@ -211,3 +211,37 @@ test("a note that the team has had is no copy of a deleted note at home that it 
   await ana.sync();
   expect(ana.files()).toEqual({ "staging.md": "- The staging port is 7000\n" });
 });
+
+test.each(["in a merge", "at once"])(
+  "a rename whose new name is refused %s deletes nothing for the team",
+  async (when) => {
+    const notes = Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`${i}.md`, `Note ${i}\n`]));
+    const below = (folder, text = (one) => one) =>
+      Object.fromEntries(Object.entries(notes).map(([name, one]) => [`${folder}/${name}`, text(one)]));
+    const { ana, ben } = await team(below("old"));
+    await ana.share({ "docs/new.md": "Ana's\n" });
+    if (when === "at once") await ben.sync();
+
+    await ben.share({ ...below("old", () => null), ...below("Docs") });
+    await ana.sync();
+
+    expect(ana.files()).toEqual({ ...below("old"), "docs/new.md": "Ana's\n" });
+    expect(ben.files()).toEqual({ ...ana.files(), ...below("Docs") });
+    expect((await ben.status()).entries.map(({ rule }) => rule)).toEqual(Array(12).fill("name-collision"));
+  },
+);
+
+test("a new file is not taken for one that stayed in a respelt folder, though their paths fold alike", () =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    disks: ["ntfs", "ntfs"],
+    steps: [
+      { do: "respell", who: 1, row: ["dir", "Dir"], nth: 0 },
+      { do: "respell", who: 0, row: ["dir/süb", "dir/SÜB"], nth: 0 },
+      { do: "sync", who: 1 },
+      { do: "sync", who: 0 },
+      { do: "edit", who: 0, path: "dir/süb/f.md".normalize("NFD"), line: 0, how: "set", charset: "ascii" },
+    ],
+  }));
