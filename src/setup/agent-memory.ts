@@ -65,12 +65,13 @@ function carry(from: string, to: string, path: string): string | undefined {
 /**
  * Gives each side what only the other has changed. Returns the files that both have changed, with their last version.
  * A file that is missing from the copy is put back unless `takesDeletions`: a checkout can remove one too.
+ * A host and a container may share the copy. Each takes out the notes that only the other has, which may be at home
+ * there: this workspace would not know text that a sub-agent pasted from one.
  */
 function exchange(folder: string, workspace: string, takesDeletions: boolean): [path: string, base?: string][] {
   const [notes, record] = [join(workspace, AGENT_NOTES), recordOf(folder)];
   const [mine, theirs, bases] = [versionsIn(folder), versionsIn(notes), new Map(Object.entries(record?.files ?? {}))];
   const [clashes, files] = [[] as [string, string?][], new Map<string, string | undefined>()];
-  let owner = workspace;
   const links = [...linksIn(folder), ...linksIn(notes)];
   for (const path of [...new Set([...mine.keys(), ...theirs.keys()])].sort()) {
     if (links.some((link) => pathBelow(link, path) !== null)) continue;
@@ -78,12 +79,10 @@ function exchange(folder: string, workspace: string, takesDeletions: boolean): [
     files.set(path, own === their ? own : base);
     if (own === their) continue;
     if (own && own !== base && their !== base) clashes.push([path, base]);
-    // A host and a container may share this copy, and each workspace has personal notes that the other lacks.
-    else if (record && record.workspace !== workspace && !their && own === base) owner = record.workspace;
     else if (own ? own !== base : takesDeletions && their === base) files.set(path, carry(folder, notes, path));
     else files.set(path, carry(notes, folder, path));
   }
-  const json = JSON.stringify({ workspace: owner, files: Object.fromEntries(files) });
+  const json = JSON.stringify({ files: Object.fromEntries(files) });
   if (!fs.existsSync(join(folder, IGNORE[0]))) writeAtomically(fs, join(folder, IGNORE[0]), IGNORE[1]);
   if (json !== JSON.stringify(record)) writeAtomically(fs, join(folder, RECORD), json);
   return clashes;
