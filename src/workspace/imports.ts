@@ -9,6 +9,7 @@ import { mentionsIn } from "../features/rot/mentions.js";
 import { splitLines, withoutEnd } from "../markdown/lines.js";
 import { putLineAges } from "../metadata/line-ages.js";
 import { hashObject } from "../model/objects.js";
+import { share } from "./share.js";
 
 export interface ImportedNote {
   path: string;
@@ -20,6 +21,11 @@ export interface ImportedNote {
 
 export class Imports {
   constructor(private readonly context: WorkspaceContext) {}
+
+  /** Nobody has named these notes, so an index keeps its private lines even if it is the only one. */
+  async share(paths: string[]): Promise<void> {
+    await share(this.context, paths, {}, false);
+  }
 
   /** A reference is stale only if its line is older than the code's change, so the lines of committed notes keep their age. */
   keepAges(notes: ImportedNote[]): Promise<void> {

@@ -95,14 +95,22 @@ function releaseLines(session: Session, path: string, { raw, kept }: LocalText &
   if (cause) session.keptNotes.release(path, { ...cause, lines }, raw);
 }
 
-/** Commits notes that were being kept home, with their index lines. A folder stands for the unmarked notes in it. */
-export function share(context: WorkspaceContext, given: string[] | "all", options: ShareOptions = {}): Promise<Report> {
+/**
+ * Commits notes that were being kept home, with their index lines. A folder stands for the unmarked notes in it.
+ * `isAlone`: a person has named just this one.
+ */
+export function share(
+  context: WorkspaceContext,
+  given: string[] | "all",
+  options: ShareOptions = {},
+  isAlone = given !== "all" && given.length === 1,
+): Promise<Report> {
   return withSession(context, {}, async (session) => {
     const { keptNotes, files, report } = session;
     await findLocalEdits(session);
     const targets = given === "all" ? [""] : given.map((target) => normalizePath(session, target));
     const privacy = new Privacy(session);
-    for (const target of targets) choose(session, privacy, target, { ...options, isAlone: targets.length === 1 });
+    for (const target of targets) choose(session, privacy, target, { ...options, isAlone });
     const before = files.atHome;
     for (const [path, local] of before) {
       if (!local.personal || !keptNotes.sharing.has(path)) continue;

@@ -63,6 +63,17 @@ test("tracked feedback is shared, and each note that is not is named with its re
   expect(contents(remote).match(/Never mock|Finnish/g)).toEqual(["Never mock"]);
 });
 
+test.each([
+  ["a note", { "bank/me.md": "---\nprivate: true\n---\nAna speaks Finnish.\n", "bank/a.md": "Tuesdays.\n" }, "at-home"],
+  ["an index line", { "bank/MEMORY.md": "- Tuesdays\n- <private>Finnish</private>\n" }, "lines-at-home"],
+])("%s that says it is private stays home though git tracks it", async (_, files, reason) => {
+  const { coder, contents, bare } = codeTeam();
+  const [ana, vault] = [coder("Ana"), bare("vault.git")];
+  ana.commit(files);
+  expect((await ana.json("setup", "--remote", vault, "--import", "bank")).notImported).toMatchObject([{ reason }]);
+  expect(contents(vault).match(/Tuesdays|Finnish/g)).toEqual(["Tuesdays"]);
+});
+
 test("links lead where they did, and a teammate's check knows how old each line is", async () => {
   const { coder } = codeTeam();
   const [ana, ben] = [coder("Ana"), coder("Ben")];

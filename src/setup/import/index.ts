@@ -27,13 +27,14 @@ function rewritten(bytes: Buffer, edit: (text: string) => string): Buffer {
   return result === text ? bytes : encode(result, encoding);
 }
 
-/** What git tracks is the team's already, so only a header's own word keeps such a note home. */
+/** What git tracks is the team's already. But the memory may have other readers, so a note's own word still keeps it home. */
 async function commitNotes(workspace: Workspace, { isTracked }: Source, paths: Set<string>): Promise<void> {
   const { keptLocal = [] } = await workspace.status();
+  const reasons = isTracked ? ["earlier", "feedback", "copied", "link"] : ["earlier"];
   const waiting = keptLocal.filter(
-    ({ path, reason, lines }) => paths.has(path) && (isTracked ? (reason ?? lines) : reason === "earlier"),
+    ({ path, reason = "", lines }) => paths.has(path) && (lines ? isTracked : reasons.includes(reason)),
   );
-  await workspace.share(waiting.map(({ path }) => path));
+  await (await workspace.imports()).share(waiting.map(({ path }) => path));
 }
 
 /** Copies and commits what the team has never had. A teammate's second import so undoes no edit and no deletion. */

@@ -15,6 +15,7 @@ export interface Source {
   files: string[];
   /** Files that removing the folder would take away, and that are kept from the team on purpose. */
   ignored: string[];
+  /** By the team's repository. Any other may be one person's own. */
   isTracked: boolean;
 }
 
@@ -53,7 +54,7 @@ export function readSource({ top }: Repository, typed: string, workspace: string
     name: basename(dir).replace(/^\.+(?=.)/, ""),
     files,
     ignored: (tracked.length > 0 ? tracked : filesIn(dir)).filter((path) => !taken.has(path)),
-    isTracked: tracked.length > 0,
+    isTracked: tracked.length > 0 && pathBelow(top, dir) !== null,
   };
 }
 
