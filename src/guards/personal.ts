@@ -28,6 +28,7 @@ const WRAPPING =
   /^(?:> ?)+|^ *\d+[\t→]|^#{1,6} |^<!-- ?|-->\s*$|^- (?=[\w-]+::)|(?<=\w:):|\*\*(?=\w)|(?<=[\w:])\*\*|\\(?=[-_[]|$)/g;
 /** A header whose line breaks became spaces, or were written as `\n`. */
 const FLATTENED = /^(?:-{3}(?: |\\n))?[\w-]+: \S/;
+const PRIVATE_TAG = /<\/?private(?:\s[^<>]{0,99})?>/gi;
 
 /** What one key and its value say, where the value may be a list. */
 export function markerOfField(key: string, value: string): Marker | null {
@@ -111,18 +112,36 @@ export function isPersonal(text: string): boolean {
   return readMarker(text) === "personal";
 }
 
-/** The lines, counted from 0, from each `<private>` tag to its closing tag or else to the end. One in code is an example. */
+/**
+ * The lines, counted from 0, from each `<private>` tag to its closing tag or else to the end. In code, only tags with
+ * words between them count: one that stands alone, or a pair around dots, is the tag being spoken of.
+ */
 export function privateLines(text: string): Set<number> {
   const found = new Set<number>();
-  let isOpen = false;
-  for (const [i, line] of (/<private\b/i.test(text) ? readLines(text) : []).entries()) {
+  const lines = /<private\b/i.test(text) ? readLines(text) : [];
+  const tagsIn = (piece: string): string[] => piece.match(PRIVATE_TAG) ?? [];
+  let [isOpen, isMeant] = [false, true];
+  for (const [i, line] of lines.entries()) {
+    if (line.kind === "fence") {
+      let [block, next] = ["", i + 1];
+      while (lines[next]?.kind === "code") block += lines[next++]?.text;
+      isMeant = enclosesWords(block);
+    }
     const tags = isCode(line)
-      ? null
-      : line.text.replace(/`[^`]{0,200}`/g, "").match(/<\/?private(?:\s[^<>]{0,99})?>/gi);
-    if (isOpen || tags?.some((tag) => tag[1] !== "/")) found.add(i);
-    if (tags) isOpen = tags.at(-1)?.[1] !== "/";
+      ? tagsIn(isMeant ? line.text : "")
+      : tagsIn(line.text.replace(/`[^`]{0,200}`/g, (span) => (enclosesWords(span) ? span : "")));
+    if (isOpen || tags.some((tag) => tag[1] !== "/")) found.add(i);
+    if (tags.length > 0) isOpen = tags.at(-1)?.[1] !== "/";
   }
   return found;
+}
+
+function enclosesWords(code: string): boolean {
+  const tags = [...code.matchAll(PRIVATE_TAG)];
+  return tags.some(({ 0: tag, index }, i) => {
+    const next = tags[i + 1];
+    return tag[1] !== "/" && next?.[0][1] === "/" && /[\p{L}\p{N}]/u.test(code.slice(index + tag.length, next.index));
+  });
 }
 
 /** As in `CLAUDE.local.md`. */

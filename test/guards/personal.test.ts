@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readMarker } from "../../src/guards/personal.js";
+import { privateLines, readMarker } from "../../src/guards/personal.js";
 
 const head = (yaml) => `---\n${yaml}\n---\nText\n`;
 
@@ -49,3 +49,11 @@ test.each([
   [`# Format\n\n\`\`\`yaml\n${head("type: user")}\`\`\`\n`, null],
   ["# API\n\nThe reply is:\n\ntype: user\n\nand so on.\n", null],
 ])("case %#: %j is %s", (text, marker) => expect(readMarker(text)).toBe(marker));
+
+test.each([
+  ["in a fence", "Connect:\n```\nssh <private>db7.corp</private>\nls\n```\n", [2]],
+  ["over lines of a fence", "~~~\n<private>\nssh db7\n</private>\n~~~\nFor all\n", [1, 2, 3]],
+  ["in a code span", "Host: `<private>db7</private>`\nFor all\n", [0]],
+  ["spoken of", "Wrap it in `<private>` and `</private>`, as in `<private>...</private>`.\n", []],
+  ["shown in a fence", "```\n<private>…</private>\nList<private> x\n```\nFor all\n", []],
+])("private tags %s", (_, text, lines) => expect([...privateLines(text)]).toEqual(lines));

@@ -12,6 +12,7 @@ import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import { projectsOf } from "../other-memories.js";
 import type { Session } from "../session.js";
+import { meetIgnoredAtHome } from "./ignored-notes.js";
 import { isUnreviewed, onlyWaits } from "./kept-notes.js";
 
 /** Of a longer text only so much is compared. */
@@ -183,6 +184,7 @@ export class HomeText {
 
   private load(): Originals<HomeVersion> {
     meetNotesAtHome(this.session);
+    meetIgnoredAtHome(this.session);
     const { history } = this.session.keptNotes;
     if (history.versions === this.seen) return this.originals;
     this.seen = history.versions;

@@ -37,6 +37,8 @@ export class KeptNotes {
   readonly writing = new Set<string>();
   /** False while the folder may hold a note at home that has not been met. */
   hasMetAll = false;
+  /** The same for the files in `.tmemignore`, which no scan meets. */
+  hasMetIgnored = false;
   private missing: NamedBlob[] | undefined;
 
   constructor(private readonly session: Session) {

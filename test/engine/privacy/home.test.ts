@@ -350,3 +350,19 @@ test("no line of a project's home text gets out through the index of a memory th
   ben.write({ "MEMORY.md": `# Index\n\n${WRAPPED}` });
   expect(await pushed()).not.toContain("PRIVATE");
 });
+
+test.each([
+  ["disk", "drafts/me.md", "---\ntype: user\n---\n"],
+  ["agent", "drafts/me.md", "---\nprivate: true\n---\n"],
+  ["disk", "drafts/me.local.md", ""],
+])("a personal note that was always ignored has home text, and a draft has none: %s, %s", async (by, path, head) => {
+  const { ana, ben } = await team({ "deploy.md": DEPLOY });
+  const draft = "The cart service keeps its sessions in Valkey.\n";
+  await ana.share({ ".tmemignore": "drafts/\n", [path]: head + SECRET, "drafts/cart.md": draft });
+  const pasted = `${DEPLOY}\n${SECRET}\nThe canary runs for an hour, and whoever is on call watches its error rate.\n`;
+  await (by === "agent" ? ana.agentView("bot").write("new.md", pasted) : ana.write({ "new.md": pasted }));
+  const { keptLocal } = await ana.share({ "cart.md": draft });
+  await ben.sync();
+  expect(keptLocal).toEqual([{ path: "new.md", reason: "copied", from: path }]);
+  expect(ben.files()).toEqual({ "deploy.md": DEPLOY, "cart.md": draft });
+});
