@@ -1,10 +1,11 @@
-// How much may be taken from the team in a day without a person's yes. A note is *removed* when it is deleted, retired or,
-// if short, emptied: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
+// How much may be taken from the team in a day without a person's yes. A note is *removed* when it is deleted, retired or
+// overwritten: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
 
 import { textOf } from "../core/encoding.js";
 import { DAY } from "../core/times.js";
 import type { Hold, TakenVersion } from "../core/types.generated.js";
-import { splitLines } from "../markdown/lines.js";
+import { findFrontmatter } from "../markdown/frontmatter.js";
+import { splitLines, trimmedLines } from "../markdown/lines.js";
 import { runsOf, wordsOf } from "../markdown/wording.js";
 import { split } from "../model/fact/fields.js";
 import { lifetimeOf, whyRetired } from "../model/lifetime.js";
@@ -13,11 +14,12 @@ import { addedIn, findRenames, removedIn } from "../model/renames.js";
 import type { Change } from "../model/tree-diff.js";
 
 export type HoldRule = Hold["rule"];
-export type LossRule = Extract<HoldRule, "mass-deletion" | "mass-expiry" | "wipe">;
+export type LossRule = Extract<HoldRule, "mass-deletion" | "mass-expiry" | "mass-overwrite" | "wipe">;
 
 export const HOLD_REASONS: Record<HoldRule, string> = {
   "mass-deletion": "one of many deletions",
   "mass-expiry": "one of many notes expired or superseded",
+  "mass-overwrite": "one of many notes emptied or overwritten",
   wipe: "cut to under two fifths of its text",
   rollback: "it undoes newer changes, as an old copy or a backup would",
   "hidden-text": "it has invisible characters, which could hide instructions",
@@ -25,10 +27,12 @@ export const HOLD_REASONS: Record<HoldRule, string> = {
 };
 
 const MOST_REMOVED = 10;
+const LEAST_LEFT = 2 / 5;
 /** Below both of these a note is a sentence or two, which is rewritten whole every day. */
 const LONG_NOTE = { bytes: 500, lines: 20 };
 
 export type Taken = Omit<TakenVersion, "time">;
+type Taking = Taken & { after: Version };
 
 /** What is known around some changes. Most of it is slow to find out, and is asked for only when it matters. */
 export interface HoldEvidence {
@@ -39,7 +43,7 @@ export interface HoldEvidence {
   /** The version of the team's that a change takes from; null if the team does not have the note. */
   teamsVersion?(change: Change): Version;
   /** What was taken earlier in the day, each with what its path holds now. */
-  earlier?: (Taken & { after: Version })[];
+  earlier?: Taking[];
   /** The day's changes to other notes, to which the text of these may have gone. */
   destinations?(paths: Set<string>): Change[];
   /** What is held already. A removal stays held, although those that it was counted with are a day old. */
@@ -64,18 +68,37 @@ const hasManyBytes = (bytes: Buffer): boolean => sizeOf(textOf(bytes)) >= LONG_N
 const isLong = (bytes: Buffer): boolean => hasManyBytes(bytes) || splitLines(textOf(bytes)).length >= LONG_NOTE.lines;
 const runsIn = (bytes: Buffer): Set<string> => new Set(runsOf(wordsOf(textOf(bytes))));
 
-/** `gained` gives the runs of words that other notes have newly got. Text that went there is not lost. */
-function isCut(before: Buffer, after: Buffer, gained?: () => Set<string>): boolean {
-  const [was, left] = [sizeOf(writtenIn(before)), sizeOf(writtenIn(after))];
-  const least = (was * (hasManyBytes(before) ? 2 : 1)) / 5;
+/** The runs of words that other notes have newly got. Text that went there is not lost. */
+type Gained = () => Set<string>;
+
+/** Whether less than `least` is left, where `left` of the whole is in the note and some of the rest may have moved. */
+function isLost(before: Buffer, after: Buffer, left: number, least: number, gained?: Gained): boolean {
   if (left >= least || !gained) return left < least;
   const kept = runsIn(after);
   const gone = [...runsIn(before)].filter((run) => !kept.has(run));
   const moved = gone.filter((run) => gained().has(run)).length / Math.max(gone.length, 1);
-  return left + moved * (was - left) < least;
+  return left + moved * (1 - left) < least;
 }
 
-export const isWipe = (before: Buffer, after: Buffer): boolean => isLong(before) && isCut(before, after);
+export function isWipe(before: Buffer, after: Buffer, gained?: Gained): boolean {
+  if (!isLong(before)) return false;
+  const left = sizeOf(writtenIn(after)) / sizeOf(writtenIn(before));
+  return isLost(before, after, left, hasManyBytes(before) ? LEAST_LEFT : LEAST_LEFT / 2, gained);
+}
+
+/** Whether few of the words below a note's header are left, whatever has taken their place. */
+function isOverwritten(before: Buffer, after: Buffer, gained?: Gained): boolean {
+  const [old, now] = [findFrontmatter(textOf(before)).body, findFrontmatter(textOf(after)).body];
+  // Most edits leave most lines alone, and those are quicker to compare than words.
+  const lines = new Set(trimmedLines(now));
+  const unchanged = trimmedLines(old).filter((line) => lines.has(line));
+  if (unchanged.join("").length >= old.trim().length * LEAST_LEFT) return false;
+  const [words, present] = [new Set(wordsOf(old)), new Set(wordsOf(now))];
+  // A word or two are a value, and another value is an ordinary edit.
+  if (words.size === 0 || (words.size < 3 && now.trim().length >= old.trim().length)) return false;
+  const left = [...words].filter((word) => present.has(word)).length / words.size;
+  return isLost(before, after, left, LEAST_LEFT, gained);
+}
 
 /** An end that is set for later today is as good as one that has come. */
 function isRetired(bytes: Buffer, now: number): boolean {
@@ -86,14 +109,24 @@ function isRetired(bytes: Buffer, now: number): boolean {
 const retires = (before: Buffer, after: Buffer, now: number): boolean =>
   isRetired(after, now) && !isRetired(before, now);
 
+const takesText = (before: Buffer, after: Buffer, now: number): boolean =>
+  sizeOf(writtenIn(after)) < sizeOf(writtenIn(before)) || retires(before, after, now);
+
 /** The rule under which a change would be held, if it were one too many. */
-export function lossIn(before: Buffer, after: Buffer | null, now: number): LossRule | undefined {
+export function lossIn(before: Buffer, after: Buffer | null, now: number, gained?: Gained): LossRule | undefined {
   if (!after) return "mass-deletion";
-  return retires(before, after, now) ? "mass-expiry" : isCut(before, after) ? "wipe" : undefined;
+  if (retires(before, after, now)) return "mass-expiry";
+  if (isWipe(before, after, gained)) return "wipe";
+  return isOverwritten(before, after, gained) ? "mass-overwrite" : undefined;
 }
 
-function areTooMany(removed: number, total: () => number): boolean {
-  if (removed < 3 || removed > MOST_REMOVED) return removed >= 3;
+/** A small memory may be written afresh, as when its templates are filled in. So only what shrinks counts there. */
+function areTooMany(removals: Map<string, Taking>, { read, total, now }: HoldEvidence): boolean {
+  if (removals.size > MOST_REMOVED) return true;
+  const removed = [...removals.values()].filter(
+    ({ version, after }) => !after || takesText(read(version), read(after), now),
+  ).length;
+  if (removed < 3) return false;
   const entries = total();
   return removed >= entries || (removed > 5 && removed * 4 > entries);
 }
@@ -107,63 +140,64 @@ function gainedIn(changes: Change[], read: HoldEvidence["read"]): Set<string> {
   return gained;
 }
 
-type Taking = Taken & { after: Version };
-
-/** The changes that shorten, retire or delete text of the team's. A renamed note is judged by what its new name holds. */
+/** The changes that shorten, overwrite, retire or delete text of the team's. A renamed note is judged by what its new name holds. */
 function takingsIn(changes: Change[], renames: Map<string, string>, evidence: HoldEvidence): Taking[] {
-  const { read, now, teamsVersion = ({ before }) => before } = evidence;
+  const { read, now, earlier = [], teamsVersion = ({ before }) => before } = evidence;
   const added = new Map(addedIn(changes).map(({ path, blob }) => [path, blob]));
+  const lastTaken = new Map(earlier.map(({ path, version }) => [path, version]));
   return changes.flatMap((change) => {
     const { path, before } = change;
     const after = change.after ?? added.get(renames.get(path) ?? "") ?? null;
-    if (!before || before === after) return [];
-    const takes = (was: Buffer, left: Buffer): boolean =>
-      sizeOf(writtenIn(left)) < sizeOf(writtenIn(was)) || retires(was, left, now);
-    const version = (!after || takes(read(before), read(after))) && teamsVersion(change);
+    if (before === after) return [];
+    const takenEarlier = lastTaken.get(path);
+    // To delete a note and then write a stub under its name is to cut it.
+    if (!before)
+      return takenEarlier && after && isWipe(read(takenEarlier), read(after))
+        ? { path, version: takenEarlier, after }
+        : [];
+    const takes = (was: Buffer, left: Buffer): boolean => takesText(was, left, now) || isOverwritten(was, left);
+    const version = (!after || takes(read(before), read(after))) && (teamsVersion(change) ?? takenEarlier);
     return version ? { path, version, after } : [];
   });
 }
 
 /** The changes that take too much. */
 export function findHolds(changes: Change[], evidence: HoldEvidence): Verdict {
-  const { read, now, total, earlier = [], standing } = evidence;
+  const { read, now, earlier = [], standing } = evidence;
   const renames = findRenames(removedIn(changes), addedIn(changes), read);
   const verdict: Verdict = { holds: new Map(), taken: new Map(), renames };
   const takings = takingsIn(changes, renames, evidence);
   if (takings.length === 0) return verdict;
 
-  const lossOf = ({ version, after }: Taking): LossRule | undefined =>
-    after ? lossIn(read(version), read(after), now) : "mass-deletion";
   const destinations = (of: Taking[]): Change[] => evidence.destinations?.(new Set(of.map(({ path }) => path))) ?? [];
   let runs: Set<string> | undefined;
-  const gained = (): Set<string> => (runs ??= gainedIn([...changes, ...destinations(takings)], read));
+  const gained: Gained = () => (runs ??= gainedIn([...changes, ...destinations(takings)], read));
+  const lossOf = ({ version, after }: Taking): LossRule | undefined =>
+    after ? lossIn(read(version), read(after), now, gained) : "mass-deletion";
 
   const removals = new Map<string, Taking>();
   for (const taking of takings) {
     const { path, version, after } = taking;
-    const loss = lossOf(taking);
-    const versions = after
-      ? [taking, ...earlier.filter((one) => one.path === path)].map((one) => read(one.version))
-      : [];
-    const cut = after ? versions.filter((was) => isCut(was, read(after), gained)) : [];
-    const removed = loss === "wipe" ? cut.length > 0 : loss !== undefined;
-    if (cut.some(isLong)) verdict.holds.set(path, "wipe");
-    else if (removed) removals.set(path, taking);
-    if (removed || isLong(read(version))) verdict.taken.set(path, { path, version, ...(removed && { removed }) });
+    // Steps add up, so what is left is measured against each version that the note had today.
+    const steps = [taking, ...earlier.filter((one) => one.path === path)].map((one) => ({ ...one, after }));
+    const removal = steps.find(lossOf);
+    if (after && steps.some((one) => isWipe(read(one.version), read(after), gained))) verdict.holds.set(path, "wipe");
+    else if (removal) removals.set(path, removal);
+    if (removal || isLong(read(version))) verdict.taken.set(path, { path, version, ...(removal && { removed: true }) });
   }
   if (removals.size === 0) return verdict;
 
   const changed = new Set(changes.map(({ path }) => path));
   const stillRemoved = earlier.filter((one) => one.removed && !changed.has(one.path) && lossOf(one));
   const all = new Map([...stillRemoved, ...removals.values()].map((one) => [one.path, one]));
-  const isStanding = (path: string): boolean => standing?.has(path) === true;
-  if (!areTooMany(all.size, total) && ![...removals.keys()].some(isStanding)) return verdict;
+  const isStanding = (path: string): boolean => (standing?.get(path) ?? "rollback") !== "rollback";
+  if (!areTooMany(all, evidence) && ![...removals.keys()].some(isStanding)) return verdict;
   // The two halves of a rename may come in different commits.
   const deleted = [...all.values()].flatMap(({ path, version, after }) => (after ? [] : { path, blob: version }));
   const paired = new Set(renames.values());
   const targets = addedIn([...changes, ...destinations([...all.values()])]).filter(({ path }) => !paired.has(path));
   for (const path of findRenames(deleted, targets, read).keys()) all.delete(path);
-  const isOver = areTooMany(all.size, total);
+  const isOver = areTooMany(all, evidence);
   for (const [path, taking] of removals)
     if (all.has(path) && (isOver || isStanding(path))) verdict.holds.set(path, lossOf(taking) as LossRule);
   return verdict;

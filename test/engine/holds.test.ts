@@ -181,6 +181,29 @@ describe("a long note", () => {
     expect([ben.files(), await holdsOf(ana)]).toMatchObject([{ "s.md": steps(100, 160) }, [{ rule: "wipe" }]]);
   });
 
+  test.each(["disk", "agent"])("is cut when it is deleted and a stub then takes its name: %s", async (by) => {
+    const files = { "r.md": steps(100, 200), "x.md": "x\n" };
+    const { ana, ben } = await timedTeam(files);
+    await ana.share({ "r.md": null });
+    await ben.sync();
+    await (by === "agent" ? ana.agentView("bot").write("r.md", "TODO\n") : ana.write({ "r.md": "TODO\n" }));
+    expect((await ana.status()).entries).toMatchObject([{ path: "r.md", state: "held" }]);
+    for (const member of [ana, ana, ben]) await member.sync();
+    const [hold] = await holdsOf(ana);
+    expect([ben.files(), ana.read("r.md"), hold.rule]).toEqual([files, "TODO\n", "wipe"]);
+    await (by === "agent" ? ana.restoreHold(hold.id) : ana.confirmHold(hold.id));
+    for (const member of [ana, ben]) await member.sync();
+    expect([ben.files(), ben.read("r.md")]).toEqual([ana.files(), by === "agent" ? files["r.md"] : "TODO\n"]);
+  });
+
+  test("leaves its name free the day after it was deleted, or once its text has moved", async () => {
+    const { ana, wait } = await timedTeam({ "r.md": steps(100, 200), "s.md": steps(200, 300) });
+    await ana.share({ "r.md": null });
+    wait(25 * 60);
+    for (const files of [{ "t.md": steps(200, 300) }, { "s.md": null }]) await ana.share(files);
+    expect((await ana.share({ "r.md": "New\n", "s.md": "See t.md\n" })).attention).toBe(false);
+  });
+
   test("may shrink day by day, and lose what the remote never had", async () => {
     const { ana, wait } = await timedTeam({ "r.md": steps(100, 200) });
     await ana.share({ "r.md": steps(100, 150) });
@@ -303,7 +326,52 @@ test("many short notes that are emptied at once are held, until each is decided"
   await ana.share(notes(5));
   await ben.sync();
   expect(ben.files()).toEqual({ ...notes(12), "t11.md": "" });
-  expect(await holdsOf(ana)).toMatchObject([{ rule: "wipe" }, { rule: "wipe" }]);
+  expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-overwrite", paths: ["t5.md", "t6.md"] }]);
+});
+
+describe("short notes that are overwritten", () => {
+  const head = (i) => `---\nname: Host ${i}\ndescription: How host h${i} is backed up, and who is paged\n---\n`;
+  const body = (i) => `Host h${i} is backed up at ${i} past two, and team t${i} is paged if that fails.\n`;
+  const all = (textOf, n = 60) => Object.fromEntries(Array.from({ length: n }, (_, i) => [`t${i}.md`, textOf(i)]));
+  const FILES = all((i) => head(i) + body(i));
+  const whole = (member) => Object.entries(FILES).filter(([path, text]) => member.read(path) === text).length;
+
+  test.each([
+    ["nothing", () => ""],
+    ["their headers", head],
+    ["a stub", (i) => `${head(i)}TODO\n`],
+    ["a longer stub", (i) => head(i) + "This note is out of date, so please see the wiki instead. ".repeat(3)],
+  ])("with %s are one hold, from here or from plain git", async (_, stub) => {
+    const { ana, ben, plain } = await team(FILES);
+    await ana.share(all(stub));
+    await ben.sync();
+    expect([whole(ben), await holdsOf(ana)]).toMatchObject([60, [{ rule: "mass-overwrite" }]]);
+    await ana.restoreHold();
+    await plain.commit(all(stub));
+    await ben.sync();
+    expect([whole(ana), whole(ben), await holdsOf(ben)]).toMatchObject([60, 60, [{ rule: "mass-overwrite" }]]);
+  });
+
+  test("add up over an agent's day, and the one too many is refused", async () => {
+    const { ana } = await timedTeam(FILES);
+    const agent = ana.agentView("bot");
+    for (let i = 0; i <= 10; i++) await agent.read(`t${i}.md`);
+    for (let i = 0; i < 10; i++) await agent.write(`t${i}.md`, `${head(i)}See the wiki.\n`);
+    await expect(agent.write("t10.md", `${head(10)}See the wiki.\n`)).rejects.toMatchObject({ code: "held" });
+    expect(whole(ana)).toBe(50);
+  });
+
+  test.each([
+    ["an edit to each", FILES, all((i) => head(i) + body(i).replace("two", "three"))],
+    ["dropping their headers", FILES, all(body)],
+    ["gathering them in one", FILES, { ...all(() => "See hosts.md\n"), "hosts.md": Object.values(all(body)).join("") }],
+    ["filling in templates", all(() => "# Title\n\nWrite something here.\n", 6), all(body, 6)],
+  ])("pass after %s", async (_, files, change) => {
+    const { ana, ben } = await team(files);
+    await ana.share(change);
+    await ben.sync();
+    expect(ben.files()).toEqual(change);
+  });
 });
 
 test("a note that a crash filled with NULs is held", async () => {

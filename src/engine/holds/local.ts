@@ -80,7 +80,10 @@ export async function applyHolds<Edit extends LocalEdit>(
       continue;
     }
     held.set(path, rule);
-    const versions = { base: edit.before, local: after, remote: tip.version(path) };
+    // A held cut leaves the team its text. So a deletion that turns out to have been the first half of one is taken back.
+    const deleted = edit.before || tip.version(path) ? undefined : verdict.taken.get(path)?.version;
+    if (deleted) passed.push({ ...edit, after: deleted, bytes: null });
+    const versions = { base: deleted ?? edit.before, local: after, remote: deleted ?? tip.version(path) };
     session.files.setProblem({ path, state: "held", ...versions, rule, reason: HOLD_REASONS[rule] });
   }
   if (isOwnWrite) noteOwnWrites(session, passed);

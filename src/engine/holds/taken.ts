@@ -134,15 +134,18 @@ function refusal(path: string, rule: HoldRule): TmemError {
   });
 }
 
-/** A tool's cut is refused before it is written, since its writer can still put it right. */
+/** A tool's cut, or one overwrite too many, is refused before it is written, since its writer can still put it right. */
 export function refuseCuts(session: Session, writes: { path: string; from: Buffer | null; to: Buffer | null }[]): void {
-  const cuts = writes.filter(({ from, to }) => from && to && to.length < from.length);
-  if (cuts.length === 0) return;
+  const rewrites = writes.filter(({ from, to }) => from && to);
+  if (rewrites.length === 0) return;
   const changes = writes.map(({ path, to }) => {
     return { path, before: session.folderTree.version(path), after: to && hashObject("blob", to), bytes: to };
   });
   const { holds } = judgeLosses(session, changes);
-  for (const { path } of cuts) if (holds.get(path) === "wipe") throw refusal(path, "wipe");
+  for (const { path } of rewrites) {
+    const rule = holds.get(path);
+    if (rule === "wipe" || rule === "mass-overwrite") throw refusal(path, rule);
+  }
 }
 
 /** For a tree that is committed without passing through the folder, where it could wait: counts it, or refuses it. */

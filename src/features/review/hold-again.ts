@@ -31,7 +31,7 @@ export function restoredIn({ objects }: Session, commit: Commit): Restored[] {
   });
 }
 
-const isLocalRule = (rule: string): rule is LocalRule => /^(mass-deletion|mass-expiry|wipe|rollback)$/.test(rule);
+const isLocalRule = (rule: string): rule is LocalRule => /^(mass-\w+|wipe|rollback)$/.test(rule);
 
 /** Puts this folder's own held changes back on the disk, and into no commit. */
 export async function holdAgain(session: Session, restored: Restored[]): Promise<void> {
