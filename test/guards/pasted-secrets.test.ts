@@ -194,6 +194,11 @@ describe.each([
   "Set `DB_PASSWORD=§` first.",
   "The password for the staging database is `§`.",
   "Passphrase: §",
+  "Server=db;User ID=sa;Password=§;",
+  'password: str = "§"',
+  "mysql -u app -p§ shop",
+  "sshpass -p § ssh db",
+  "curl -s -u ana:§ https://ci.internal/job",
   "Пароль: §",
 ])("what is assigned in %j", (place) => {
   test("is a password, however plain", () => {
@@ -204,6 +209,8 @@ describe.each([
       "48151623",
       "lantern-walrus-meadow",
       "Autumn2031",
+      "Winter-Is-Coming",
+      "ñandúveloz",
     ])
       expect(scanSecrets(place.replace("§", value)), value).toHaveLength(1);
   });
@@ -219,7 +226,7 @@ describe.each([
       "$PW",
       "********",
     ];
-    for (const value of [...values, "REDACTED", "DB_PASSWORD", "op://prod/db/password", "false"])
+    for (const value of [...values, "REDACTED", "DB_PASSWORD", "op://prod/db/password", "false", "from-vault"])
       expect(scanSecrets(place.replace("§", value)), value).toEqual([]);
   });
 });
@@ -227,7 +234,13 @@ describe.each([
 test.each([
   'passphrase = "correct horse battery staple"',
   "The wifi password is lanternwalrusmeadow.",
+  "<password>sunshine</password>",
   "<password>hunter22</password>",
+  "password: blue_moon_rising",
+  "DB_PASSWORD=enchanted",
+  "DB_PASSWORD=_under2031",
+  "DB_PASSWORD=солнышко",
+  "helm repo add x --password sunshine",
   "mysql --password lanternwalrusmeadow app",
   "| Grafana password | hunter22 |",
   "| User | Password |\n| --- | --- |\n| ana | lanternwalrusmeadow |",
@@ -259,6 +272,11 @@ test.each([
   "PWD=/home/ana",
   "Second pass: cleanup",
   "BYPASS=always",
+  "Password: rotated",
+  "password: !vault |",
+  "密码：请向管理员索取",
+  "Give it the --password flag.",
+  "mysql -u root -p shop",
   "Use `password=` or `token=` there.",
   "MINIO_ROOT_PASSWORD=minioadmin",
   "POSTGRES_USER: shop\nPOSTGRES_PASSWORD: shop",

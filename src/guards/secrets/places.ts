@@ -1,6 +1,6 @@
 // Credentials that have no shape of their own, and are known by where they stand.
 import { CREDENTIAL_WORD, isCredential, PASSWORD_WORD } from "./names.js";
-import { ASSIGNED_PASSWORD, isLiteralPassword } from "./passwords.js";
+import { ASSIGNED_PASSWORD, isLiteralPassword, OPTION_PASSWORD } from "./passwords.js";
 import { aroundOddWords, ifItHas } from "./prefilter.js";
 import { isThrowaway, looksLikePassword, looksRandom } from "./randomness.js";
 import type { Rule } from "./rules.js";
@@ -230,4 +230,5 @@ export const PLACE_RULES: readonly Rule[] = [
     confirm: confirmWebhook,
   },
   ASSIGNED_PASSWORD,
+  OPTION_PASSWORD,
 ];
