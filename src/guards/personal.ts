@@ -10,8 +10,8 @@ import { withoutEnd } from "../markdown/lines.js";
 export type Marker = "personal" | "doubtful" | "private" | "feedback";
 
 const QUOTE = `["'“”‘’]?`;
-const KEYS = "type|shared?|private|personal|scope|visibility|sensitivity";
-const MARKER_KEY = String.raw`${QUOTE}(?:metadata\.)?(${KEYS})${QUOTE}\s*[:=：]`;
+const KEYS = "type|shared?|private|personal|scope|visibility|privacy|sensitivity";
+const MARKER_KEY = String.raw`${QUOTE}(?:metadata\.)?(?:is[_-]?)?(${KEYS})${QUOTE}\s*[:=：]`;
 const MARKER_LINE = new RegExp(String.raw`^[\s\p{Cf}]*${MARKER_KEY}(.*)`, "iu");
 const MARKER_IN_BRACES = new RegExp(String.raw`[{,]\s{0,99}${MARKER_KEY}\s{0,99}(\[[^\]]{0,200}|[^,}]{0,200})`, "giu");
 const MAY_HAVE_MARKER = new RegExp(String.raw`(?:${KEYS})\W{0,3}[:=：]`, "i");
@@ -42,7 +42,7 @@ export function markerOfField(key: string, value: string): Marker | null {
   const name = key.toLowerCase();
   const isYes = /^(?:true|y|yes|on|[\d.%]+)$/.test(items.join());
   if (name === "type" && items.includes("user")) return "personal";
-  if (["type", "scope", "visibility"].includes(name) && items.some((item) => FOR_ONE_PERSON.test(item)))
+  if (["type", "scope", "visibility", "privacy"].includes(name) && items.some((item) => FOR_ONE_PERSON.test(item)))
     return "private";
   if (name === "type") return items.includes("feedback") ? "feedback" : null;
   if (name === "private" || name === "personal") return isYes && !isNo ? "private" : null;
@@ -134,6 +134,12 @@ export function privateLines(text: string): Set<number> {
     if (tags.length > 0) isOpen = tags.at(-1)?.[1] !== "/";
   }
   return found;
+}
+
+/** The text with what stands in `<private>` tags as paragraphs of their own. Empty if it has no such tags. */
+export function withTaggedApart(text: string): string {
+  const apart = text.replace(PRIVATE_TAG, "\n\n");
+  return apart === text ? "" : apart;
 }
 
 function enclosesWords(code: string): boolean {

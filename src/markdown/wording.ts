@@ -5,6 +5,7 @@ import { fieldsOf, findFrontmatter, headOf } from "./frontmatter.js";
 /** A paragraph, an item, a row, a heading, a block of code, or a header's value that is prose. */
 export interface Passage {
   words: string[];
+  /** In scripts without spaces, long clauses too. */
   sentences: string[][];
   /** A few words such as "How to apply:" or "npm test", which any two notes may have in common. */
   isLabel: boolean;
@@ -18,6 +19,12 @@ const WORD = /[\p{L}\p{N}\p{M}]{1,200}(?:[-./_@][\p{L}\p{N}\p{M}]{1,50}){0,20}/g
 /** Where a link to a note leads changes when either is moved, and a text is the same without its `<private>` tags. */
 const NOT_WORDING = /\]\((?!https?:)[^()\n]{0,1000}\)|\[\[[^\][|\n]{1,200}|<\/?private>/gi;
 const SENTENCE_END = /[.!?]["'*_)]*\s|[。！？।؟]/;
+/** Chinese and Japanese run sentences together with commas, and Thai ends one with nothing but a space. */
+const CLAUSE_END = new RegExp(`[，、；]|(?<=[${UNSPACED}])[ ។။]+(?=[${UNSPACED}])`, "u");
+/** A shorter clause is a turn of phrase. */
+const FEWEST_WORDS_IN_CLAUSE = 6;
+/** Such a script is wrapped anywhere, also within a word. */
+const WRAP = new RegExp(String.raw`(?<=[${UNSPACED}])\r?\n(?=[${UNSPACED}])`, "gu");
 /** Words that only lead to what follows, or to another note. */
 const LEADS_ON = /[:：][*_]{0,3}\s{0,9}$|\]\((?!https?:)|\[\[/;
 
@@ -30,8 +37,9 @@ function segmented(characters: string): string[] {
 
 export function wordsOf(text: string): string[] {
   const plain = text.replace(NOT_WORDING, " ").normalize("NFKC").toLowerCase();
-  const words = plain.match(WORD) ?? [];
-  return HAS_UNSPACED.test(plain) ? words.flatMap((word) => (HAS_UNSPACED.test(word) ? segmented(word) : word)) : words;
+  if (!HAS_UNSPACED.test(plain)) return plain.match(WORD) ?? [];
+  const stretches = plain.replace(WRAP, "").match(WORD) ?? [];
+  return stretches.flatMap((word) => (HAS_UNSPACED.test(word) ? segmented(word) : word));
 }
 
 /** Every three words in a row. */
@@ -40,8 +48,12 @@ export function runsOf(words: string[]): string[] {
 }
 
 function passageOf(text: string, mayBeLabel: boolean): Passage {
-  const sentences = text.split(SENTENCE_END).map(wordsOf);
+  const texts = text.split(SENTENCE_END);
+  const sentences = texts.map(wordsOf);
   const words = sentences.flat();
+  for (const sentence of texts.filter((one) => CLAUSE_END.test(one)))
+    for (const clause of sentence.split(CLAUSE_END).map(wordsOf))
+      if (clause.length >= FEWEST_WORDS_IN_CLAUSE) sentences.push(clause);
   return { words, sentences, isLabel: mayBeLabel && words.length <= MOST_WORDS_IN_LABEL };
 }
 

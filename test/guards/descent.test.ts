@@ -12,6 +12,8 @@ const LONG =
   "Dana has been on a performance plan since the outage. Her manager wants a decision by the end of May, " +
   "and has asked that nobody else hears of it. The recruiter has two names ready.\n";
 
+const THAI = "ฉันจะไปสัมภาษณ์งานที่บริษัทอื่นในเดือนหน้า หมอบอกว่าฉันต้องพักสองสัปดาห์ กรุณาอย่าบอกเพื่อนร่วมงาน";
+
 test.each([
   ["an edited date", "- Interview at Globex on 3 March\n", "- Interview at Globex on 4 March\n"],
   ["an edit in the middle", "- Interview at Globex on 3 March\n", "* Interview at Initech on 3 March\n"],
@@ -51,6 +53,18 @@ test.each([
   ],
   ["Japanese", "- 三月三日にグローベックスで面接を受けます\n", "- 三月四日にグローベックスで面接を受けます\n"],
   ["Thai", "ฉันจะไปสัมภาษณ์งานที่บริษัทอื่นในวันจันทร์หน้า\n", "ฉันจะไปสัมภาษณ์งานที่บริษัทอื่นในวันศุกร์หน้า\n"],
+  [
+    "a Chinese clause",
+    "医生说我需要休息两个星期，所以五月份我不能值班，也不能出差。\n",
+    "排班之前请注意，医生说我需要休息两个星期，然后再通知大家。\n",
+  ],
+  [
+    "a Japanese clause",
+    "医者から二週間休むように言われたため、五月は当番に入れませんし、出張にも行けないと思います。\n",
+    "当番の件ですが、医者から二週間休むように言われたため、表を直します。\n",
+  ],
+  ["a Thai sentence", `${THAI}\n`, "ต้องรันการทดสอบทั้งหมด หมอบอกว่าฉันต้องพักสองสัปดาห์ จากนั้นแจ้งวิศวกรที่ดูแลระบบ\n"],
+  ["wrapping Thai within words", `${THAI}\n`, THAI.replace(/.{12}/gu, "$&\n")],
   ["Hindi", "मैं अगले महीने दूसरी कंपनी में साक्षात्कार दूँगा\n", "मैं अगले हफ़्ते दूसरी कंपनी में साक्षात्कार दूँगा\n"],
   ["another Unicode form", "Zoë sees a thérapeute\n", "Zoë sees a thérapeute\n".normalize("NFD")],
 ])("home text is known after %s", (_, original, text) => expect(descends(original, text)).toBe(true));
@@ -63,6 +77,11 @@ test.each([
     "a header's ids",
     `---\nsession: 1f2e-33\ndate: 2026-03-03 10:00\n---\n${LONG}`,
     "---\nsession: 1f2e-33\ndate: 2026-03-03 10:00\n---\nTag it.\n",
+  ],
+  [
+    "a Japanese phrase",
+    "必要に応じて、来週は病院に行くので休みを取ります。\n",
+    "必要に応じて、キャッシュを消してから再起動します。\n",
   ],
   [
     "Japanese endings",

@@ -4,6 +4,9 @@ import { privateLines, readMarker } from "../../src/guards/personal.js";
 const head = (yaml) => `---\n${yaml}\n---\nText\n`;
 
 test.each([
+  [head("is_private: true"), "private"],
+  [head("isPersonal: yes"), "private"],
+  [head("privacy: private"), "private"],
   [head("type:\n- user"), "personal"],
   [head("type: [project, 'user']"), "personal"],
   [head("type: [\n  user\n]"), "personal"],

@@ -5,9 +5,10 @@ import { changedFiles } from "../../folder/scan.js";
 import { StatCache } from "../../folder/stat-cache.js";
 import { ownChanges } from "../../git/ledger/history.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
+import { withTaggedApart } from "../../guards/personal.js";
 import { splitLines } from "../../markdown/lines.js";
 import { isSharedInPart } from "../../markdown/mentions.js";
-import { readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
+import { type Passage, readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
 import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import { projectsOf } from "../other-memories.js";
@@ -194,8 +195,9 @@ export class HomeText {
       if (!isHomeText || this.added.has(version.id) || !this.picks(version)) continue;
       this.added.add(version.id);
       const text = this.textOf(version, (cause) => isHomeLine(version.path, cause));
-      const passages = version.lines ? readPassages(text).filter(({ isLabel }) => !isLabel) : tellingPassages(text);
-      this.originals.add(passages, version);
+      const passagesOf = (one: string): Passage[] => readPassages(one).filter(({ isLabel }) => !isLabel);
+      this.originals.add(version.lines ? passagesOf(text) : tellingPassages(text), version);
+      this.originals.add(passagesOf(withTaggedApart(text)), version);
     }
     return this.originals;
   }

@@ -366,3 +366,11 @@ test.each([
   expect(keptLocal).toEqual([{ path: "new.md", reason: "copied", from: path }]);
   expect(ben.files()).toEqual({ "deploy.md": DEPLOY, "cart.md": draft });
 });
+
+test("a few words in private tags are home text, however long their paragraph", async () => {
+  const { pushed, ben } = await home({
+    "rota.md": "Ask the help desk about the rota first, as <private>Dana is leaving</private> soon.\n",
+  });
+  ben.write({ "plan.md": "We know that Dana is leaving, so we need one more person from May.\n" });
+  expect(await pushed()).not.toContain("Dana");
+});
