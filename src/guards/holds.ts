@@ -183,7 +183,7 @@ export function findHolds(changes: Change[], evidence: HoldEvidence): Verdict {
     const removal = steps.find(lossOf);
     if (after && steps.some((one) => isWipe(read(one.version), read(after), gained))) verdict.holds.set(path, "wipe");
     else if (removal) removals.set(path, removal);
-    if (removal || isLong(read(version))) verdict.taken.set(path, { path, version, ...(removal && { removed: true }) });
+    verdict.taken.set(path, removal ? { path, version: removal.version, removed: true } : { path, version });
   }
   if (removals.size === 0) return verdict;
 

@@ -352,6 +352,13 @@ describe("short notes that are overwritten", () => {
     expect([whole(ana), whole(ben), await holdsOf(ben)]).toMatchObject([60, 60, [{ rule: "mass-overwrite" }]]);
   });
 
+  test("in two steps are held at the second", async () => {
+    const { ana } = await timedTeam(FILES);
+    const shortened = (words) => all((i) => `${head(i) + body(i).split(" ").slice(0, words).join(" ")}\n`);
+    expect((await ana.share(shortened(8))).attention).toBe(false);
+    expect((await ana.share(shortened(4))).attention).toBe(true);
+  });
+
   test("add up over an agent's day, and the one too many is refused", async () => {
     const { ana } = await timedTeam(FILES);
     const agent = ana.agentView("bot");
