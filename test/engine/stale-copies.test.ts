@@ -132,3 +132,13 @@ test("an editor's copy from before an agent's write is merged too, while taking 
   for (const line of [BROUGHT, MINE]) expect(ana.read("m.md")).toContain(line);
   expect((await ana.share({ "x.md": "Port 1\n" })).attention).toBe(false);
 });
+
+test("a held stale copy cannot be renamed into a new note", async () => {
+  const { ben } = await pulled({ "m.md": OLD + BROUGHT });
+  ben.write({ "m.md": OLD });
+
+  await expect(ben.as("bot").documents().rename("m.md", "n.md")).rejects.toMatchObject({ code: "held" });
+
+  expect((await ben.status()).entries).toMatchObject([{ path: "m.md", state: "held" }]);
+  expect(ben.files()).not.toHaveProperty(["n.md"]);
+});

@@ -165,7 +165,15 @@ class Team {
     const marked = this.members.map((member) => member.kept.flatMap((one) => (isTeams(member, one) ? one.path : [])));
     // All at once, since one that is left would keep its copies home.
     for (const [i, paths] of marked.entries()) await unmark(this.members[i], ...paths);
-    if (marked.flat().length === 0) return;
+    // An ordinary line of an index waits if it is like one in a note that was marked.
+    const waiting = this.members.flatMap((member) =>
+      member.kept.flatMap(({ path, lines = [] }) => {
+        const own = lines.filter((line) => WRITTEN_LINE.test(member.files()[path].split("\n")[line - 1]));
+        return own.length > 0 ? () => member.tmem.share([path], { lines: own }) : [];
+      }),
+    );
+    for (const share of waiting) await share();
+    if (marked.flat().length + waiting.length === 0) return;
     assert(round < 3, "Notes that are shared still stay home.");
     await this.settle();
     // A line that the team has just given up may be like one in a file that could not be committed until now.

@@ -75,7 +75,9 @@ export const SPELLING_STEPS = {
     const from = findIn(await listed(), row);
     if (!from) return;
     const to = respelt(from, row, nth);
-    const result = await documents.rename(from, to).catch(tolerating(["already-exists", "unsafe-path", "secret"]));
+    const result = await documents
+      .rename(from, to)
+      .catch(tolerating(["already-exists", "unsafe-path", "secret", "held"]));
     // The folders above it are the team's, in whichever Unicode form the team has them.
     const parts = (path) => [folderOf(path).normalize(), path.split("/").at(-1)];
     if (result) assert.deepEqual(parts(result.path), parts(to), "An agent's rename took another name.");

@@ -70,3 +70,9 @@ export function requireUndisputed(reader: Reader, path?: string): OpenRecord[] {
   if (blocking.length > 0) throw unavailable(blocking);
   return records;
 }
+
+export function stillHeld(path: string, undone: "renamed" | "retired"): TmemError {
+  return new TmemError("held", `A change to ${path} is held, so it was not ${undone}.`, {
+    hint: "A person must decide about that first: tmem holds",
+  });
+}

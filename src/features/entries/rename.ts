@@ -12,7 +12,7 @@ import { lifetimeOf } from "../../model/lifetime.js";
 import type { ObjectId } from "../../model/objects.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import { type MemoryView, withView } from "../../view/view.js";
-import { requireUndisputed } from "./access.js";
+import { requireUndisputed, stillHeld } from "./access.js";
 import { type FileChange, storeChanges, takeDisks } from "./write.js";
 
 export interface Renamed {
@@ -56,6 +56,8 @@ export function withText(bytes: Buffer, edit: (text: string) => string): Buffer 
 
 /** One commit. `disk` is what `from` holds, and `to` is known to be free. */
 export async function renameEntry(session: Session, from: EntryPath, to: EntryPath, disk: Buffer): Promise<Renamed> {
+  // Under a new name the held text would pass for a new note.
+  if (session.files.causeAt(from)?.state === "held") throw stillHeld(from, "renamed");
   const { rename, affected } = await withView(session.context, { hosted: false }, (view) => planRename(view, from, to));
   const isHome = staysHome(session, from, disk);
   const disputed = new Set(session.hosted ? requireUndisputed(session, from).map(({ path }) => path) : []);

@@ -14,7 +14,7 @@ import { isFactPath } from "../../model/fact/paths.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import { Note } from "../../view/note.js";
 import { type MemoryView, withView } from "../../view/view.js";
-import { requireUndisputed } from "../entries/access.js";
+import { requireUndisputed, stillHeld } from "../entries/access.js";
 import { applyEdit, type Edit } from "../entries/edits.js";
 import { storeChanges, takeDisks } from "../entries/write.js";
 import { hasAny } from "./rank.js";
@@ -107,10 +107,7 @@ async function retire(
   for (const { path, state } of notes) {
     // Retiring a fact is how an agent ends a contradiction, but a note in conflict is a person's to settle.
     if (session.hosted && !isFactPath(path)) requireUndisputed(session, path);
-    if (state === "held") {
-      const hint = "A person must decide about that first: tmem holds";
-      throw new TmemError("held", `A change to ${path} is held, so it was not retired.`, { hint });
-    }
+    if (state === "held") throw stillHeld(path, "retired");
   }
   const reason = given.replace(/\s+/g, " ").trim() || undefined;
   if (reason && notes.some(({ isPersonal }) => !isPersonal)) refuseHomeMessage(session, reason);
