@@ -8,6 +8,7 @@ import { formatJson, parseJson } from "../core/json.js";
 import { patient } from "../core/patience.js";
 import type { Person, Settings } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
+import type { DiskWatch } from "../folder/disk-watch.js";
 import { acquire } from "../git/lock.js";
 import { STORE_DIR } from "../git/store.js";
 import { redactUrl } from "../remote/url.js";
@@ -53,6 +54,8 @@ export class WorkspaceContext {
   readonly fs: FileSystem;
   readonly env: Env;
   readonly onRealDisk: boolean;
+  /** Set once this program has read a large folder a few times. */
+  diskWatch: DiskWatch | undefined;
   private knownAuthor: Person | undefined;
   private knownConfig: Record<string, string> | undefined;
 

@@ -1,4 +1,4 @@
-import { constants, type Dirent } from "node:fs";
+import { constants, type Dirent, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errno, ifPossible } from "../core/errors.js";
 import { isMissing, readAt, statIfPresent, withFile } from "../core/files.js";
@@ -67,7 +67,7 @@ export class Folder {
   constructor(
     readonly fs: FileSystem,
     readonly dir: string,
-    include: string[],
+    private readonly include: string[],
     known?: KnownNames,
   ) {
     this.names = new DiskNames(fs, dir, known);
@@ -77,6 +77,12 @@ export class Folder {
 
   file(path: string): string {
     return this.names.file(path);
+  }
+
+  /** Changes whenever other files may be entries. */
+  get rules(): string {
+    const ignore = statIfPresent(this.fs, this.file(".tmemignore"));
+    return JSON.stringify([ignore?.ctimeMs, ignore?.size, this.include]);
   }
 
   /** Whether this workspace syncs a file of that name. */
@@ -129,31 +135,40 @@ export class Folder {
     return ifPossible(() => withFile(this.fs, this.file(path), READ_FLAGS, (fd) => readAt(this.fs, fd, 0, length)));
   }
 
-  /** Whether anything stands at a path, in just that spelling. */
+  /** Of what stands at a path, in just that spelling. Undefined if the disk will not say. */
+  stat(path: string): Stats | null | undefined {
+    return this.names.rivalAt(path) ? null : ifPossible(() => statIfPresent(this.fs, this.file(path)));
+  }
+
   has(path: string): boolean {
-    return !this.names.rivalAt(path) && Boolean(ifPossible(() => statIfPresent(this.fs, this.file(path))));
+    return Boolean(this.stat(path));
   }
 
   list(top: Place = TOP): FolderListing {
-    const { names } = this;
-    names.forget();
+    this.names.forget();
     const listing: FolderListing = { paths: [], barriers: new Map(), conflictCopies: [] };
-    const walk = (dir: Place, items: Dirent[], depth: number): void => {
-      for (const item of items) {
-        if (SKIPPED.test(item.name)) continue;
-        const place = names.inside(dir, item.name);
-        const path = names.entryAt(place);
-        if (item.isDirectory()) {
-          if (this.skips(`${path}/`)) continue;
-          const inside = depth < DEEPEST ? this.open(place) : "unreadable";
-          if (typeof inside === "string") listing.barriers.set(path, inside);
-          else walk(place, inside, depth + 1);
-        } else if (!item.isFile()) listing.barriers.set(path, item.isSymbolicLink() ? "symlink" : "special-file");
-        else if (this.isEntryName(path)) (CONFLICT_COPY.test(path) ? listing.conflictCopies : listing.paths).push(path);
-      }
-    };
-    walk(top, this.fs.readdirSync(join(this.dir, top.onDisk), { withFileTypes: true }), 0);
+    const walk = (dir: Place): void => this.listInto(listing, dir, walk);
+    walk(top);
     return listing;
+  }
+
+  /** Adds what is directly in one folder to a listing, and hands over the folders there. */
+  listInto(listing: FolderListing, dir: Place, enter: (folder: Place) => void): void {
+    const { names } = this;
+    const items = this.open(dir);
+    if (typeof items === "string") {
+      listing.barriers.set(names.entryAt(dir), items);
+      return;
+    }
+    for (const item of items) {
+      if (SKIPPED.test(item.name)) continue;
+      const place = names.inside(dir, item.name);
+      const path = names.entryAt(place);
+      if (item.isDirectory()) {
+        if (!this.skips(`${path}/`)) enter(place);
+      } else if (!item.isFile()) listing.barriers.set(path, item.isSymbolicLink() ? "symlink" : "special-file");
+      else if (this.isEntryName(path)) (CONFLICT_COPY.test(path) ? listing.conflictCopies : listing.paths).push(path);
+    }
   }
 
   get hasIgnoreRules(): boolean {
@@ -178,7 +193,9 @@ export class Folder {
   }
 
   private open({ onDisk }: Place): Dirent[] | Barrier {
-    const items = ifPossible(() => this.fs.readdirSync(`${this.dir}/${onDisk}`, { withFileTypes: true }));
+    const read = (): Dirent[] => this.fs.readdirSync(join(this.dir, onDisk), { withFileTypes: true });
+    if (onDisk === "") return read();
+    const items = onDisk.split("/").length <= DEEPEST ? ifPossible(read) : undefined;
     return items?.some(({ name }) => name === ".tmem") ? "nested-workspace" : (items ?? "unreadable");
   }
 

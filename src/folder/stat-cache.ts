@@ -7,6 +7,11 @@ import type { ObjectId } from "../model/objects.js";
 
 export type Stamp = Pick<Stats, "size" | "ino" | "mtimeMs" | "ctimeMs">;
 
+/** A file that changed within the last tick of its file system's clock can change again and keep its times. */
+export function canBeTrusted({ ctimeMs, mtimeMs }: Stamp, now: number): boolean {
+  return Math.max(ctimeMs, mtimeMs) <= now - (ctimeMs % 1000 === 0 ? 2500 : 50);
+}
+
 /** Size, inode, mtime and ctime as doubles, then the blob's id. */
 const ROW = 4 * 8 + 20;
 
@@ -48,9 +53,7 @@ export class StatCache {
 
   /** `stat` must be from before the read that gave `blob`. */
   remember(stat: Stamp, blob: ObjectId): void {
-    // A file that changed within the last tick of its file system's clock can change again and keep its times.
-    const tick = stat.ctimeMs % 1000 === 0 ? 2500 : 50;
-    if (Math.max(stat.ctimeMs, stat.mtimeMs) > this.openedAt - tick) return;
+    if (!canBeTrusted(stat, this.openedAt)) return;
     if (this.addedBytes === this.added.length)
       this.added = Buffer.concat([this.added], 2 * this.addedBytes + 256 * ROW);
     for (const value of [stat.size, stat.ino, stat.mtimeMs, stat.ctimeMs])

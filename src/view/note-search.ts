@@ -9,7 +9,6 @@ import type { UnusableSegment } from "../search/segment.js";
 import { SegmentBuilder } from "../search/segment-builder.js";
 import { inMemory, type Needs, type Source, StoredIndex } from "../search/stored-index.js";
 import type { Part } from "../search/tally.js";
-import { entryRules } from "./snapshot.js";
 
 /** A text that is in no commit. It is searched in memory, and never stored. */
 export interface Unstored {
@@ -39,7 +38,7 @@ export class NoteSearch {
       objects,
       tree: committed.write(),
       covers: (path) => folder.covers(path),
-      rules: entryRules(session),
+      rules: folder.rules,
     };
     this.memory = kept.get(context) ?? { index: new StoredIndex(context.fs, join(context.storeDir, "cache", "index")) };
     kept.set(context, this.memory);

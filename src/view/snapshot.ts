@@ -2,19 +2,19 @@
 // and a writer never judge a file differently.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifPossible } from "../core/errors.js";
-import { readIfPresent, readStored, statIfPresent } from "../core/files.js";
+import { readIfPresent, readStored } from "../core/files.js";
 import * as valid from "../core/validators.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { readPaths } from "../engine/local-edits.js";
 import { Session } from "../engine/session.js";
 import { commitFolder, releaseEndedHolds } from "../engine/update-folder.js";
+import { DiskWatch, FILES_PER_LOOK, type Suspects } from "../folder/disk-watch.js";
 import type { Reading } from "../folder/folder.js";
 import { REFS, Store } from "../git/store.js";
 import { type OpenRecord, readRecords } from "../metadata/conflicts.js";
 import type { ObjectId } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
 import { countItems } from "../model/tree-diff.js";
-import { DiskWatch, FILES_PER_LOOK } from "./disk-watch.js";
 import { type FileStatus, statusOfFiles } from "./file-status.js";
 
 export interface Snapshot {
@@ -42,13 +42,7 @@ const PAUSE_MS = 20;
 const LOOKS_BEFORE_WATCH = 3;
 const FEWEST_WATCHED = 2500;
 
-const lookers = new WeakMap<WorkspaceContext, { looks: number; watch?: DiskWatch; last: Promise<unknown> }>();
-
-/** Changes whenever other files may be entries. */
-export function entryRules({ context, folder, settings }: Session): string {
-  const ignore = statIfPresent(context.fs, folder.file(".tmemignore"));
-  return JSON.stringify([ignore?.ctimeMs, ignore?.size, settings["entries.include"]]);
-}
+const looksTaken = new WeakMap<WorkspaceContext, number>();
 
 /** Changes whenever a writer takes a step. */
 function stampOf(store: Store): string {
@@ -71,27 +65,21 @@ function openSession(context: WorkspaceContext, store: Store): Session {
   return session;
 }
 
-/** In a large folder that this program has looked at before, only what may have changed. Otherwise undefined. */
-function changedOnly(
-  session: Session,
-  watch: DiskWatch | undefined,
-  asksFor: string[],
-): Map<string, Reading> | undefined {
-  const paths = watch?.changed(session, asksFor);
-  if (!paths || paths.length > FILES_PER_LOOK) return undefined;
-  return new Map(
-    [...readPaths(session, paths)].filter(([path, reading]) => reading !== null || session.folderTree.version(path)),
-  );
+/** Undefined where a scan of the whole folder is the quicker. */
+function readSuspects(session: Session, suspects: Suspects | undefined): Map<string, Reading> | undefined {
+  if (!suspects || suspects.size > FILES_PER_LOOK) return undefined;
+  const readings = [...readPaths(session, [...suspects.keys()])];
+  return new Map(readings.filter(([path, reading]) => reading !== null || session.folderTree.version(path)));
 }
 
-function watchFor(session: Session): DiskWatch | undefined {
-  const looker = lookers.get(session.context);
-  if (!looker || ++looker.looks <= LOOKS_BEFORE_WATCH) return undefined;
-  const [id, rules] = [session.folderTree.write(), entryRules(session)];
-  if (looker.watch?.rules !== rules)
-    looker.watch =
-      id && countItems(session.objects, { mode: "40000", id }) > FEWEST_WATCHED ? new DiskWatch(rules) : undefined;
-  return looker.watch;
+function watchFor({ context, folder, folderTree, objects }: Session): DiskWatch | undefined {
+  const looks = (looksTaken.get(context) ?? 0) + 1;
+  looksTaken.set(context, looks);
+  if (looks > LOOKS_BEFORE_WATCH && context.diskWatch?.rules !== folder.rules) {
+    const isLarge = countItems(objects, { mode: "40000", id: folderTree.write() }) > FEWEST_WATCHED;
+    context.diskWatch = isLarge ? new DiskWatch(folder.rules) : undefined;
+  }
+  return context.diskWatch;
 }
 
 async function look(context: WorkspaceContext, store: Store, { asksFor = [] }: SnapshotOptions): Promise<Snapshot> {
@@ -103,12 +91,13 @@ async function look(context: WorkspaceContext, store: Store, { asksFor = [] }: S
   // A file that is being replaced may be missing, and has not been deleted.
   const aside = replacing.filter(({ path }) => session.folder.read(path, 0) === null);
   for (const { path } of aside) session.folderTree.put(path, null);
-  await commitFolder(session, { only: changedOnly(session, watch, asksFor) });
+  const suspects = watch?.someSuspects(session.folder, asksFor);
+  await commitFolder(session, { only: readSuspects(session, suspects) });
   releaseEndedHolds(session);
   const states = statusOfFiles(session, committed);
   for (const { path, deletes } of aside)
     states.set(path, { state: "behind", version: deletes ? null : session.tip().version(path) });
-  for (const path of states.keys()) watch?.unsure.add(path);
+  if (suspects) watch?.settle(suspects, states.keys());
   const all = new Map([...records, ...readRecords(session.tip())].map((record) => [record.id, record]));
   return { session, head, committed, states, records: [...all.values()] };
 }
@@ -120,8 +109,11 @@ function sawFalseDeletion({ session, states }: Snapshot): boolean {
   );
 }
 
-/** If a writer keeps moving, the last try stands: each file in it is then one of the versions that the disk has had. */
-async function steadyLook(context: WorkspaceContext, options: SnapshotOptions): Promise<Snapshot> {
+/**
+ * If a writer keeps moving, the last try stands: each file in it is then one of the versions that the disk has had.
+ * The caller releases the session's objects.
+ */
+export async function takeSnapshot(context: WorkspaceContext, options: SnapshotOptions): Promise<Snapshot> {
   for (let tries = 1; ; tries++) {
     const store = new Store(context.fs, context.storeDir);
     const before = stampOf(store);
@@ -130,8 +122,6 @@ async function steadyLook(context: WorkspaceContext, options: SnapshotOptions): 
       const snapshot = await look(context, store, options);
       if (isLast() || (stampOf(store) === before && !sawFalseDeletion(snapshot))) return snapshot;
     } catch (error) {
-      // The watch tells of each change once, and this look may have been told of some.
-      delete lookers.get(context)?.watch;
       if (isLast() || stampOf(store) === before) {
         store.objects.release();
         throw error;
@@ -140,17 +130,4 @@ async function steadyLook(context: WorkspaceContext, options: SnapshotOptions): 
     store.objects.release();
     await sleep(PAUSE_MS);
   }
-}
-
-/** The caller releases the session's objects. */
-export function takeSnapshot(context: WorkspaceContext, options: SnapshotOptions): Promise<Snapshot> {
-  const looker = lookers.get(context) ?? { looks: 0, last: Promise.resolve() };
-  lookers.set(context, looker);
-  // One at a time, since each look goes on from what the one before it saw.
-  const snapshot = looker.last.then(() => steadyLook(context, options));
-  looker.last = snapshot.then(
-    () => {},
-    () => {},
-  );
-  return snapshot;
 }

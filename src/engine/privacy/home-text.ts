@@ -1,8 +1,6 @@
 import { join } from "node:path";
 import { textOf } from "../../core/encoding.js";
 import type { HomeCause, HomeReason, HomeVersion } from "../../core/types.generated.js";
-import { changedFiles } from "../../folder/scan.js";
-import { StatCache } from "../../folder/stat-cache.js";
 import { ownChanges } from "../../git/ledger/history.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { withTaggedApart } from "../../guards/personal.js";
@@ -11,6 +9,7 @@ import { isSharedInPart } from "../../markdown/mentions.js";
 import { type Passage, readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
 import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
+import { editedFiles } from "../edited-files.js";
 import { projectsOf } from "../other-memories.js";
 import type { Session } from "../session.js";
 import { meetIgnoredAtHome } from "./ignored-notes.js";
@@ -52,14 +51,13 @@ export function followMoves(session: Session, paths: string[], isWholeScan = fal
 
 /** A writer that looks at its own file alone may have copied from a note that an editor has only just saved. */
 function meetNotesAtHome(session: Session): void {
-  const { folder, folderTree, keptNotes, report } = session;
+  const { folderTree, keptNotes, report } = session;
   if (keptNotes.hasMetAll) return;
   keptNotes.hasMetAll = true;
   const told = new Set(report.warnings.keys());
-  const [tip, cache] = [session.tip(), new StatCache(folder.fs, session.store.dir)];
-  const changed = changedFiles(folder, folder.list(), filesOf(folderTree), cache, session.guards.policy.entryBytes);
+  const tip = session.tip();
   const others: string[] = [];
-  for (const [path, raw] of changed) {
+  for (const [path, raw] of editedFiles(session)) {
     // On joining, the folder tree does not yet have the files that are the team's.
     if (!Buffer.isBuffer(raw) || versionOf(raw) === tip.version(path)) continue;
     const reason = keptNotes.reasonFor(path, textOf(raw), folderTree.version(path));

@@ -18,6 +18,10 @@ export class FactService {
     return { given, computed: this.computed.get(note.version)?.[passage] };
   }
 
+  get hasModel(): boolean {
+    return identityOf(this.context.readSettings()) !== null;
+  }
+
   /** With a model: the vectors of `texts`, once the `others` have theirs. Nothing that stays home is embedded. */
   async embed(texts: string[], others: () => Iterable<Note>, { keep }: { keep: boolean }): Promise<Embedding[]> {
     const settings = this.context.readSettings();

@@ -141,9 +141,9 @@ export async function store(service: FactService, request: StoreRequest): Promis
     const active = () => allFacts(view).filter((note) => !view.isRetired(note));
     // A model may be another machine's.
     const privacy = new Privacy(view.session);
-    const shared = entries.filter(
-      (entry) => !privacy.split(pathForFact("new"), Buffer.from(formatFact("new", entry, view.now)), null),
-    );
+    const isShared = (entry: (typeof entries)[number]): boolean =>
+      !privacy.split(pathForFact("new"), Buffer.from(formatFact("new", entry, view.now)), null);
+    const shared = service.hasModel ? entries.filter(isShared) : [];
     const computed = await service.embed(
       shared.map(({ text }) => text),
       active,
