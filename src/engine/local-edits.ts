@@ -53,7 +53,7 @@ export function rejectLocal(session: Session, path: string, rejection: Rejection
 /** Lists the folder, and reads whatever differs from the `expected` versions. */
 export function scanAgainst(
   session: Session,
-  expected: Map<string, ObjectId>,
+  expected: ReadonlyMap<string, ObjectId>,
 ): { listing: FolderListing; changed: Iterable<[string, Reading]> } {
   const { entries: most, entryBytes } = session.guards.policy;
   const listing = session.folder.list();
@@ -81,7 +81,7 @@ function goneIn(readings: Map<string, Reading>): Set<string> {
   return new Set([...readings].flatMap(([path, reading]) => (reading === null ? path : [])));
 }
 
-function scanAll(session: Session, folderTree: Map<string, ObjectId>): Scan {
+function scanAll(session: Session, folderTree: ReadonlyMap<string, ObjectId>): Scan {
   const { listing, changed } = scanAgainst(session, folderTree);
   const missing = missingFiles(session.folder, listing, folderTree);
   for (const [path, barrier] of listing.barriers) {

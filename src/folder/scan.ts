@@ -7,7 +7,7 @@ import type { StatCache } from "./stat-cache.js";
 export function* changedFiles(
   folder: Folder,
   listing: FolderListing,
-  folderTree: Map<string, ObjectId>,
+  folderTree: ReadonlyMap<string, ObjectId>,
   cache: StatCache,
   sizeLimit: number,
 ): Generator<[string, Reading]> {
@@ -29,7 +29,7 @@ export function* changedFiles(
 export function missingFiles(
   folder: Folder,
   listing: FolderListing,
-  folderTree: Map<string, ObjectId>,
+  folderTree: ReadonlyMap<string, ObjectId>,
 ): Map<string, Barrier | null> {
   const missing = new Map<string, Barrier | null>();
   if (listing.paths.reduce((found, path) => found + Number(folderTree.has(path)), 0) === folderTree.size)

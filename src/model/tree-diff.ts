@@ -60,8 +60,13 @@ export function diffFiles(from: Tree, to: Tree): Change[] {
     .filter(({ path, before, after }) => before !== after && !isMeta(path));
 }
 
+/** Of the last tree that was asked about, since the scan, the index and a reader ask for the same one. */
+const knownFiles = new WeakMap<Objects, { id: ObjectId; files: ReadonlyMap<string, ObjectId> }>();
+
 /** Every regular file outside the metadata. */
-export function filesOf(tree: Tree): Map<string, ObjectId> {
+export function filesOf(tree: Tree): ReadonlyMap<string, ObjectId> {
+  const [id, known] = [tree.write(), knownFiles.get(tree.objects)];
+  if (known?.id === id) return known.files;
   const files = new Map<string, ObjectId>();
   const walk = (prefix: string, depth: number, id: ObjectId): void => {
     for (const [name, item] of tree.objects.listing(id)) {
@@ -70,7 +75,8 @@ export function filesOf(tree: Tree): Map<string, ObjectId> {
       else if (isFolder(item) && depth < DEEPEST) walk(`${prefix}${name}/`, depth + 1, item.id);
     }
   };
-  walk("", 0, tree.write());
+  walk("", 0, id);
+  knownFiles.set(tree.objects, { id, files });
   return files;
 }
 

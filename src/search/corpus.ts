@@ -1,24 +1,9 @@
 // BM25 over segments, in flat arrays. Search libraries make an object for each match, and take several times a whole
 // `tmem status` to load a stored index.
+import { Match, type Weights } from "./match.js";
 import { LONGEST_ROW } from "./segment.js";
-import { addNotes, addRows, bestRow, type Curve, countPostings, type Part, scoreAt, Tally } from "./tally.js";
+import { addNotes, addRows, type Curve, countPostings, type Part, Tally } from "./tally.js";
 import { areForms } from "./terms.js";
-
-/** How well one note matches a query. */
-export interface Match {
-  path: string;
-  version: string;
-  /** Of its best passage, from 0 to 1. A fact that has each word once gets about 0.9. */
-  relevance: number;
-  /** The place of that one among the note's passages. */
-  passage: number;
-  /** How many passages match at all. */
-  matching: number;
-  /** The relevance of each. */
-  byPassage(): number[];
-  /** BM25 that is not divided by the query's weight, counted in words that only one note has. Small talk scores low. */
-  strength: number;
-}
 
 export interface PassageMatch {
   path: string;
@@ -30,22 +15,19 @@ export interface PassageMatch {
 const K1 = 1.5;
 /** What another form of a word counts for, against the word itself. */
 const OTHER_FORM = 0.4;
-/** The shares of a passage's score that come from itself, from its whole note, and from what the note is called. */
-const SHARES = { passage: 0.35, note: 0.4, title: 0.25 };
 const MOST_TERMS = 200;
 
 /** One term's postings, by part, and how rare it is among passages and among notes. */
 interface Term {
-  lists: Map<number, Uint32Array>;
+  lists: Map<Part, Uint32Array>;
   inPassages: number;
   inNotes: number;
 }
 
-interface Scores {
-  /** By part. */
-  tallies: { rows: Tally; notes: Tally }[];
-  /** What a passage, or a note, of average length scores if it has each term once. */
-  ideal: { passages: number; notes: number };
+/** One form of one of a query's terms. */
+interface Form extends Term {
+  /** Which of the terms, from 1. */
+  number: number;
 }
 
 /** The texts of one kind. */
@@ -98,28 +80,35 @@ export class Corpus {
 
   /** Every note that has any of the terms, or with `all` every note, in no order. */
   match(query: string[], all = false): Match[] {
-    const { tallies, ideal } = this.score(query, (weight) => this.passages.curve(weight, 0.75));
-    return this.parts.flatMap((part, i) => {
+    const { forms, ideal } = this.weigh(query);
+    const weights: Weights = { ideal, rarest: { passages: this.passages.rarity(1), notes: this.notes.rarity(1) } };
+    const found: Match[] = [];
+    for (const part of this.parts) {
       const { segment, live } = part;
-      const tally = tallies[i] as Scores["tallies"][number];
-      const found: Match[] = [];
+      const rows = this.scoreRows(part, forms, (weight) => this.passages.curve(weight, 0.75));
+      const notes = new Tally(live.length);
+      for (const { lists, number, inNotes } of forms) {
+        const list = lists.get(part);
+        if (list) addNotes(part, list, notes, number, this.notes.curve(inNotes, 0.9));
+      }
+      const scores = { part, rows, notes: notes.sums, weights };
       for (let note = 0; note < live.length; note++) {
         const hasPassages = (segment.firstRows[note + 1] as number) - (segment.firstRows[note] as number) > 1;
-        if (hasPassages && (all ? live[note] === 1 : tally.notes.sums[note] !== 0))
-          found.push(this.matchOf(part, note, tally, ideal));
+        if (hasPassages && (all ? live[note] === 1 : notes.sums[note] !== 0)) found.push(new Match(scores, note));
       }
-      return found;
-    });
+    }
+    return found;
   }
 
   /** The passages that have most of the terms, whatever their notes are about, best first. */
   bestPassages(query: string[], most: number, admits: (path: string) => boolean = () => true): PassageMatch[] {
-    // Length counts for little, since a long list may hold the one line that is like the query.
-    const { tallies } = this.score(query, (weight) => this.passages.curve(weight, 0.3, 0.15));
+    const { forms } = this.weigh(query);
     const best: PassageMatch[] = [];
     let least = Number.MIN_VALUE;
-    for (const [i, { segment, prefix = "" }] of this.parts.entries()) {
-      const { sums } = (tallies[i] as Scores["tallies"][number]).rows;
+    for (const part of this.parts) {
+      const { segment, prefix = "" } = part;
+      // Length counts for little, since a long list may hold the one line that is like the query.
+      const sums = this.scoreRows(part, forms, (weight) => this.passages.curve(weight, 0.3, 0.15));
       for (let row = 0; row < sums.length; row++) {
         const score = sums[row] as number;
         if (score < least) continue;
@@ -141,60 +130,36 @@ export class Corpus {
     return 1 + (this.known.get(term) as Term).inPassages;
   }
 
-  private matchOf(
-    { segment, prefix = "" }: Part,
-    note: number,
-    tally: Scores["tallies"][number],
-    ideal: Scores["ideal"],
-  ): Match {
-    const { sums } = tally.rows;
-    const first = segment.firstRows[note] as number;
-    const size = (segment.firstRows[note + 1] as number) - first - 1;
-    const title = sums[first] as number;
-    const whole = tally.notes.sums[note] as number;
-    const isFact = segment.isFact[note] === 1;
-    const ofNote = isFact ? 0 : (SHARES.note * whole + SHARES.title * title) / (ideal.notes || 1);
-    const weight = (isFact ? 1 : SHARES.passage) / (ideal.passages || 1);
-    const relevanceAt = (row: number): number =>
-      sums[row] === 0 && title === 0 ? 0 : Math.tanh(1.5 * (weight * scoreAt(segment.rows, sums, row) + ofNote));
-    const best = bestRow(segment.rows, sums, first + 1, first + 1 + size);
-    return {
-      path: prefix + segment.pathAt(note),
-      version: segment.versionAt(note),
-      relevance: relevanceAt(best.row),
-      passage: best.row - first - 1,
-      matching: title > 0 ? size : best.matching,
-      byPassage: () => Array.from({ length: size }, (_, at) => relevanceAt(first + 1 + at)),
-      strength: isFact ? (sums[best.row] as number) / this.passages.rarity(1) : whole / this.notes.rarity(1),
-    };
-  }
-
-  private score(query: string[], ofPassage: (weight: number) => Curve): Scores {
-    const tallies = this.parts.map(({ segment, live }) => ({
-      rows: new Tally(segment.rows.length),
-      notes: new Tally(live.length),
-    }));
+  private weigh(query: string[]): { forms: Form[]; ideal: Weights["ideal"] } {
+    const forms: Form[] = [];
     const ideal = { passages: 0, notes: 0 };
     for (const [index, word] of query.slice(0, MOST_TERMS).entries()) {
-      const forms = this.formsOf(word);
+      const spellings = this.formsOf(word);
       const term = this.known.get(word) as Term;
       ideal.passages += term.inPassages;
       ideal.notes += term.inNotes;
-      for (const form of forms) {
-        const { lists, inPassages, inNotes } = this.known.get(form) as Term;
-        const share = form === word ? 1 : OTHER_FORM;
-        const passage = ofPassage(share * Math.min(inPassages, term.inPassages));
-        // Never 0, as a note's tally also says that it matches. Among facts alone there is no note to be rare in.
-        const weight = Math.max(share * Math.min(inNotes, term.inNotes), Number.EPSILON);
-        const [title, note] = [this.titles.curve(weight, 0.75), this.notes.curve(weight, 0.9)];
-        lists.forEach((list, i) => {
-          const [part, tally] = [this.parts[i] as Part, tallies[i] as Scores["tallies"][number]];
-          addRows(part, list, tally.rows, index + 1, passage, title);
-          addNotes(part, list, tally.notes, index + 1, note);
+      for (const spelling of spellings) {
+        const { lists, inPassages, inNotes } = this.known.get(spelling) as Term;
+        const share = spelling === word ? 1 : OTHER_FORM;
+        forms.push({
+          lists,
+          number: index + 1,
+          inPassages: share * Math.min(inPassages, term.inPassages),
+          // Never 0, as a note's tally also says that it matches. Among facts alone there is no note to be rare in.
+          inNotes: Math.max(share * Math.min(inNotes, term.inNotes), Number.EPSILON),
         });
       }
     }
-    return { tallies, ideal };
+    return { forms, ideal };
+  }
+
+  private scoreRows(part: Part, forms: Form[], ofPassage: (weight: number) => Curve): Float64Array {
+    const tally = new Tally(part.segment.rows.length);
+    for (const { lists, number, inPassages, inNotes } of forms) {
+      const list = lists.get(part);
+      if (list) addRows(part, list, tally, number, ofPassage(inPassages), this.titles.curve(inNotes, 0.75));
+    }
+    return tally.sums;
   }
 
   /** The term itself, then the others that may mean the same, in an order that owes nothing to the segments. */
@@ -210,9 +175,9 @@ export class Corpus {
 
   private load(term: string, picks: (other: string) => boolean): string[] {
     const found = new Map<string, Term["lists"]>([[term, new Map()]]);
-    for (const [i, { segment }] of this.parts.entries()) {
-      for (const [other, list] of segment.postings(term, picks)) {
-        found.set(other, (found.get(other) ?? new Map()).set(i, list));
+    for (const part of this.parts) {
+      for (const [other, list] of part.segment.postings(term, picks)) {
+        found.set(other, (found.get(other) ?? new Map()).set(part, list));
       }
     }
     for (const [other, lists] of found) if (!this.known.has(other)) this.known.set(other, this.count(lists));
@@ -220,7 +185,7 @@ export class Corpus {
   }
 
   private count(lists: Term["lists"]): Term {
-    const counts = Array.from(lists, ([i, list]) => countPostings(this.parts[i] as Part, list));
+    const counts = Array.from(lists, ([part, list]) => countPostings(part, list));
     const sum = (key: "passages" | "notes"): number => counts.reduce((total, count) => total + count[key], 0);
     const inNotes = this.notes.rarity(Math.min(sum("notes"), this.notes.count));
     return { lists, inPassages: this.passages.rarity(sum("passages")), inNotes };

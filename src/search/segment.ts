@@ -13,6 +13,7 @@
 //   buckets    for the terms whose family hashes there: the size of their text, that text, the end of each one's
 //              postings, and the postings. A posting is a row << 8, and how often the row has the term.
 import { crc32 } from "node:zlib";
+import { BoundedCache } from "../git/bounded-cache.js";
 import { CARD_FIELDS, type CardField } from "./card.js";
 import { familyOf } from "./terms.js";
 
@@ -53,6 +54,21 @@ function wordsIn(bytes: Buffer): Uint32Array {
   return new Uint32Array(aligned.buffer, aligned.byteOffset, bytes.length >>> 2);
 }
 
+interface Bucket {
+  terms: string[];
+  /** Where each term's postings end. */
+  ends: Uint32Array;
+  postings: Uint32Array;
+}
+
+function decodeBucket(bytes: Buffer): Bucket {
+  const words = wordsIn(bytes);
+  const [textSize = 0] = words;
+  const terms = textSize === 0 ? [] : bytes.toString("utf8", 4, 4 + textSize).split(" ");
+  const ends = words.subarray(1 + Math.ceil(textSize / 4));
+  return { terms, ends, postings: ends.subarray(terms.length) };
+}
+
 export class Segment {
   readonly weight: number;
   /** Each note's version, followed by its path. */
@@ -64,6 +80,8 @@ export class Segment {
   private readonly sections: Header["sections"];
   private readonly start: number;
   private readonly columns = new Map<CardField, unknown[]>();
+  /** A server is asked for the same words again and again. */
+  private readonly buckets = new BoundedCache<number, Bucket>(1 << 20, ({ ends }) => ends.byteLength + 500);
   private directory: Uint32Array | undefined;
 
   /** `read` gives fewer bytes, or none, where the file has no more. */
@@ -91,6 +109,7 @@ export class Segment {
     return (this.names[note] as string).slice(0, VERSION_LENGTH);
   }
 
+  /** Empty in a segment that is not stored. */
   column(field: CardField): unknown[] {
     let values = this.columns.get(field);
     if (!values) {
@@ -102,18 +121,21 @@ export class Segment {
 
   /** The postings of the terms that `picks` chooses, among those that may be of this term's family. */
   postings(term: string, picks: (other: string) => boolean): [string, Uint32Array][] {
+    const { terms, ends, postings } = this.bucketOf(term);
+    const found: [string, Uint32Array][] = [];
+    for (const [i, other] of terms.entries())
+      if (picks(other)) found.push([other, postings.subarray(i === 0 ? 0 : ends[i - 1], ends[i])]);
+    return found;
+  }
+
+  private bucketOf(term: string): Bucket {
     this.directory ??= wordsIn(this.section("directory"));
     const at = 3 * bucketOf(term, this.directory.length / 3);
+    const known = this.buckets.get(at);
+    if (known) return known;
     const [start = 0, size = 0, checksum = 0] = this.directory.subarray(at, at + 3);
-    if (size === 0) return [];
-    const bytes = this.checked(this.start + (this.sections.buckets as Extent)[0] + start, size, checksum);
-    const words = wordsIn(bytes);
-    const terms = bytes.toString("utf8", 4, 4 + (words[0] as number)).split(" ");
-    const ends = 1 + Math.ceil((words[0] as number) / 4);
-    const postings = words.subarray(ends + terms.length);
-    return terms.flatMap((other, i): [string, Uint32Array][] =>
-      picks(other) ? [[other, postings.subarray(i === 0 ? 0 : words[ends + i - 1], words[ends + i])]] : [],
-    );
+    const position = this.start + (this.sections.buckets as Extent)[0] + start;
+    return this.buckets.add(at, decodeBucket(this.checked(position, size, checksum)));
   }
 
   private section(name: string): Buffer {

@@ -35,8 +35,7 @@ export interface Needs {
 }
 
 interface Place {
-  version: ObjectId;
-  part: Part | undefined;
+  part: Part;
   note: number;
 }
 
@@ -50,8 +49,8 @@ export function inMemory(bytes: Buffer, name = ""): Segment {
 
 export class StoredIndex {
   private readonly places = new Map<string, Place>();
-  /** The paths that no segment has. */
-  private readonly missing = new Set<string>();
+  /** The notes that no segment has. */
+  private missing = new Map<string, ObjectId>();
   private readonly parts = new Map<string, Part>();
   /** Discarded, but still on a disk that is read-only. To open a damaged one again would never end. */
   private readonly undeleted = new Set<string>();
@@ -67,13 +66,13 @@ export class StoredIndex {
   update(source: Source, needs: Needs): { parts: Part[]; unindexed: Set<string> } {
     const { skipped, isErased, until } = needs;
     this.follow(source);
-    const wanted = (): string[] => [...this.missing].filter((path) => !skipped.has(path));
+    const wanted = (): string[] => [...this.missing.keys()].filter((path) => !skipped.has(path));
     if (!this.hasListed || wanted().length > 0) this.openNew();
     const masked = new Map([...this.parts.values()].map((part) => [part, part.live]));
     const mask = (): void => {
       for (const part of this.parts.values()) masked.set(part, part.live.slice());
       for (const { part, note } of [...skipped.keys()].flatMap((path) => this.places.get(path) ?? []))
-        if (part) (masked.get(part) as Uint8Array)[note] = 0;
+        (masked.get(part) as Uint8Array)[note] = 0;
     };
     if (isErased) {
       mask();
@@ -100,7 +99,8 @@ export class StoredIndex {
     }
     const place = this.places.get(path);
     try {
-      return place?.version === version ? place.part?.segment.column(name)[place.note] : undefined;
+      if (!place?.part.segment.names[place.note]?.startsWith(version)) return undefined;
+      return place.part.segment.column(name)[place.note];
     } catch (error) {
       return this.recover(error);
     }
@@ -121,20 +121,20 @@ export class StoredIndex {
       for (const { path, after } of diffFiles(new Tree(objects, last.tree), now))
         if (covers(path)) this.set(path, after);
     } else {
-      for (const known of [this.places, this.missing, this.parts]) known.clear();
+      for (const known of [this.places, this.parts]) known.clear();
       this.hasListed = false;
-      for (const [path, version] of filesOf(now)) if (covers(path)) this.set(path, version);
+      this.missing = new Map(filesOf(now));
+      for (const path of this.missing.keys()) if (!covers(path)) this.missing.delete(path);
     }
     this.followed = { tree, rules };
   }
 
   private set(path: string, version: ObjectId | null): void {
     const old = this.places.get(path);
-    if (old?.part) old.part.live[old.note] = 0;
-    if (version) {
-      this.places.set(path, { version, part: undefined, note: 0 });
-      this.missing.add(path);
-    } else for (const known of [this.places, this.missing]) known.delete(path);
+    if (old) old.part.live[old.note] = 0;
+    this.places.delete(path);
+    if (version) this.missing.set(path, version);
+    else this.missing.delete(path);
   }
 
   private openNew(): void {
@@ -159,10 +159,8 @@ export class StoredIndex {
     const part = { segment, live: new Uint8Array(segment.names.length) };
     for (let note = 0; note < segment.names.length; note++) {
       const path = segment.pathAt(note);
-      const place = this.places.get(path);
-      if (!place || place.part || !segment.names[note]?.startsWith(place.version)) continue;
-      place.part = part;
-      place.note = note;
+      if (this.missing.get(path) !== segment.versionAt(note)) continue;
+      this.places.set(path, { part, note });
       part.live[note] = 1;
       this.missing.delete(path);
     }
@@ -172,8 +170,7 @@ export class StoredIndex {
   private discard(name: string): void {
     const part = this.parts.get(name);
     part?.live.forEach((isLive, note) => {
-      const path = part.segment.pathAt(note);
-      if (isLive) this.set(path, this.places.get(path)?.version ?? null);
+      if (isLive) this.set(part.segment.pathAt(note), part.segment.versionAt(note));
     });
     this.parts.delete(name);
     if (!ifPossible(() => this.fs.unlinkSync(join(this.dir, name)) === undefined)) this.undeleted.add(name);
@@ -195,7 +192,7 @@ export class StoredIndex {
     let builder = new SegmentBuilder(true);
     for (const path of paths) {
       if (Date.now() >= until) break;
-      const { version } = this.places.get(path) as Place;
+      const version = this.missing.get(path) as ObjectId;
       builder.add(new ParsedNote(path, textOf(objects.read(version, "blob"))), version);
       if (!builder.isFull) continue;
       this.store(builder.encode());

@@ -1,6 +1,6 @@
 // The loops over postings. Each is a small function of its own: V8 compiles what runs hot, and for a large function
 // that costs a short command more than the search does.
-import { IS_SUMMARY, LONGEST_ROW, type Segment } from "./segment.js";
+import { LONGEST_ROW, type Segment } from "./segment.js";
 
 /** A segment, with a 1 for each of its notes that counts. */
 export interface Part {
@@ -81,25 +81,4 @@ export function addNotes({ segment, live }: Part, list: Uint32Array, tally: Tall
     for (; at < list.length && (list[at] as number) >>> 8 < end; at++) times += (list[at] as number) & 0xff;
     if (live[note] === 1) tally.add(note, term, curve, times, lengths[note] as number);
   }
-}
-
-/** A row's score, of which a summary keeps half. */
-export function scoreAt(rows: Uint32Array, sums: Float64Array, row: number): number {
-  return (rows[row] as number) & IS_SUMMARY ? (sums[row] as number) / 2 : (sums[row] as number);
-}
-
-/** The first of the best rows from `start` up to `end`, and how many have a score. */
-export function bestRow(
-  rows: Uint32Array,
-  sums: Float64Array,
-  start: number,
-  end: number,
-): { row: number; matching: number } {
-  const best = { row: start, matching: 0 };
-  for (let row = start; row < end; row++) {
-    if (sums[row] === 0) continue;
-    best.matching++;
-    if (scoreAt(rows, sums, row) > scoreAt(rows, sums, best.row)) best.row = row;
-  }
-  return best;
 }

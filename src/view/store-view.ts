@@ -38,6 +38,7 @@ export class StoreView implements NoteSource {
   marks: ContradictionMarks | undefined;
   private readonly disputes = new Buckets<string, string>();
   private readonly known = new Map<string, Note | Withheld | undefined>();
+  private listed: { paths: string[]; files: ReadonlyMap<string, ObjectId> } | undefined;
 
   private constructor(
     private readonly snapshot: Snapshot,
@@ -89,21 +90,22 @@ export class StoreView implements NoteSource {
     return this.snapshot.states;
   }
 
-  paths(): string[] {
+  paths(): readonly string[] {
     this.requireAvailable();
-    const { committed, states } = this.snapshot;
-    const inStep = [...filesOf(committed).keys()].filter(
-      (path) => !states.has(path) && this.session.folder.covers(path),
-    );
+    if (this.listed) return this.listed.paths;
+    const { session, committed, states } = this.snapshot;
+    const files = filesOf(committed);
+    const inStep = [...files.keys()].filter((path) => !states.has(path) && session.folder.covers(path));
     const others = [...states].flatMap(([path, { version, refusal }]) => (version || refusal ? path : []));
-    return [...inStep, ...others].sort();
+    this.listed = { paths: inStep.concat(others).sort(), files };
+    return this.listed.paths;
   }
 
   versionOf(path: string): Version {
     const { session, committed, states } = this.snapshot;
     const status = states.get(path);
     if (status) return status.version;
-    return session.folder.covers(path) ? committed.version(path) : null;
+    return session.folder.covers(path) ? (this.listed?.files.get(path) ?? committed.version(path)) : null;
   }
 
   conflictsAt(path: string): readonly string[] {

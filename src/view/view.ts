@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../core/errors.js";
 import type { ContradictionMark } from "../core/types.generated.js";
+import { byPath } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { otherMemories } from "../engine/other-memories.js";
 import type { Session } from "../engine/session.js";
@@ -9,7 +10,8 @@ import { type LinkedNote, LinkGraph } from "../markdown/link-graph.js";
 import type { OpenRecord } from "../metadata/conflicts.js";
 import { whyRetired } from "../model/lifetime.js";
 import type { ObjectId, Version } from "../model/objects.js";
-import { Corpus, type Match } from "../search/corpus.js";
+import { Corpus } from "../search/corpus.js";
+import { highest, type Match } from "../search/match.js";
 import { UnusableSegment } from "../search/segment.js";
 import type { Part } from "../search/tally.js";
 import { queryTerms } from "../search/terms.js";
@@ -21,7 +23,8 @@ export interface ViewOptions extends StoreOptions {
   withOthers?: boolean;
 }
 
-export interface Hit extends Match {
+export interface Hit {
+  match: Match;
   note: Note;
 }
 
@@ -90,7 +93,8 @@ export class MemoryView {
   }
 
   /** Of every entry, withheld or retired ones too. The project's come first. */
-  paths(): string[] {
+  paths(): readonly string[] {
+    if (this.stores.length === 1) return this.own.paths();
     return [...new Set(this.stores.flatMap((store) => store.paths().map((entry) => store.prefix + entry)))];
   }
 
@@ -163,25 +167,36 @@ export class MemoryView {
   }
 
   /** The notes that have any of the query's words, best first. Retired ones are left out unless asked for. */
-  search(query: string, options?: { retired?: boolean; most?: number }): Hit[] {
-    return this.matches(query, options).sort(
-      (a, b) => b.relevance - a.relevance || ownFirst(a.note, b.note) || (a.path < b.path ? -1 : 1),
-    );
+  search(
+    query: string,
+    { retired, most = Number.POSITIVE_INFINITY }: { retired?: boolean; most?: number } = {},
+  ): Hit[] {
+    return highest(this.matches(query, { retired }), ({ relevance }) => relevance, most)
+      .map((match) => ({ match, note: this.noteOf(match) }))
+      .sort((a, b) => b.match.relevance - a.match.relevance || ownFirst(a.note, b.note) || byPath(a.note, b.note))
+      .slice(0, most);
   }
 
-  /** The same in no order. `all` adds the notes that have none of the words, and `most` keeps only the best. */
-  matches(query: string, options: { retired?: boolean; all?: boolean; most?: number } = {}): Hit[] {
-    const { retired = false, all = false, most } = options;
-    const [hits, found] = [[] as Hit[], this.query((corpus) => corpus.match(queryTerms(query), all))];
-    if (most) found.sort((a, b) => b.relevance - a.relevance || (a.path < b.path ? -1 : 1));
-    for (const match of found) {
-      if (hits.length === most) break;
-      const { store, entry } = this.locate(match.path);
-      const note = store.get(entry, match.path.startsWith("@") ? undefined : match.version);
-      const isGiven = note instanceof Note && note.version === match.version && (retired || !this.isRetired(note));
-      if (isGiven) hits.push(Object.assign(match, { note }));
-    }
-    return hits;
+  /** The same in no order, and without their notes. `all` adds those that have none of the words. */
+  matches(query: string, { retired = false, all = false }: { retired?: boolean; all?: boolean } = {}): Match[] {
+    const withholdsDisputed = this.hosted && this.records.length > 0;
+    const isGiven = (match: Match): boolean => {
+      // The index has left out what is refused, and nothing else could keep such a note from a reader.
+      if (!withholdsDisputed && match.field("hasMarkers") === false && match.field("lifetime") === null) return true;
+      const note = this.entryOf(match);
+      return note instanceof Note && note.version === match.version && (retired || !this.isRetired(note));
+    };
+    return this.query((corpus) => corpus.match(queryTerms(query), all).filter(isGiven));
+  }
+
+  /** For one that `matches` gave. */
+  noteOf(match: Match): Note {
+    return this.entryOf(match) as Note;
+  }
+
+  private entryOf({ path, version }: Match): Note | Withheld | undefined {
+    const { store, entry } = this.locate(path);
+    return store.get(entry, path.startsWith("@") ? undefined : version);
   }
 
   /** For other questions to the index. Its paths may be withheld, so what is given out must come from `note`. */

@@ -1,7 +1,8 @@
 import type { RecallRequest } from "../../core/types.generated.js";
 import { distanceBetween, type Embedded } from "../../model/fact/embedding.js";
+import { highest, type Match } from "../../search/match.js";
 import type { Note } from "../../view/note.js";
-import { type Hit, type MemoryView, ownFirst } from "../../view/view.js";
+import { type MemoryView, ownFirst } from "../../view/view.js";
 
 export interface Ranked {
   note: Note;
@@ -39,11 +40,11 @@ function bestFirst(a: Ranked, b: Ranked): number {
 
 /** From 0 to 1: how far a passage shares words with the task. A fact whose source the task names fits fully. */
 function fitTo(task: string, view: MemoryView): (note: Note, passage: number) => number {
-  const byNote = new Map(view.matches(task, { retired: true }).map(({ note, byPassage }) => [note, byPassage()]));
+  const byPath = new Map(view.matches(task, { retired: true }).map((match) => [match.path, match.byPassage()]));
   const lower = task.toLowerCase();
   return (note, passage) => {
     const { source } = note.card;
-    return source && lower.includes(source.toLowerCase()) ? 1 : (byNote.get(note)?.[passage] ?? 0);
+    return source && lower.includes(source.toLowerCase()) ? 1 : (byPath.get(note.path)?.[passage] ?? 0);
   };
 }
 
@@ -72,29 +73,36 @@ export function rank(
     return relevance < min_relevance ? -1 : relevance;
   };
 
-  let candidates = 0;
-  const hits = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
-  const rankedPassages = ({ note, byPassage }: Hit): Ranked[] =>
-    byPassage()
-      .map((match, passage) => ({ note, passage, relevance: relevanceOf(note, passage, match), place: 0 }))
+  const rankedPassages = (match: Match): Ranked[] => {
+    const note = view.noteOf(match);
+    return match
+      .byPassage()
+      .map((byWords, passage) => ({ note, passage, relevance: relevanceOf(note, passage, byWords), place: 0 }))
       .filter(({ relevance }) => relevance >= 0);
+  };
   // Unless something else sets a note's passages apart, the one that the words pick is the best.
   const isByWords = !isOpen && !hasVector && !fitOf && min_relevance === 0;
-  const bests = hits.map((hit): number => {
-    const relevance = isByWords ? relevanceOf(hit.note, hit.passage, hit.relevance) : -1;
-    const others = isByWords ? [] : rankedPassages(hit);
-    candidates += relevance < 0 ? others.length : hit.matching;
-    return others.reduce((best, other) => Math.max(best, other.relevance), relevance);
-  });
-  const least = Math.max(Float64Array.from(bests).sort().at(-max_results) ?? 0, 0);
+  const needsNote = tags.length > 0 || boost_tags.length > 0 || recency_weight > 0;
+  let candidates = 0;
+  /** Of a note's best passage. */
+  const bestOf = (match: Match): number => {
+    if (isByWords) {
+      const relevance = needsNote ? relevanceOf(view.noteOf(match), 0, match.relevance) : match.relevance;
+      if (relevance >= 0) candidates += match.matching;
+      return relevance;
+    }
+    const passages = rankedPassages(match);
+    candidates += passages.length;
+    return passages.reduce((best, other) => Math.max(best, other.relevance), -1);
+  };
+  const matches = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
+  const contenders = highest(matches, bestOf, max_results);
   // With enough notes, no second passage can be among the results.
-  const shortlist = hits
-    .filter((_, i) => (bests[i] as number) >= least)
-    .flatMap((hit) =>
-      rankedPassages(hit)
-        .sort(bestFirst)
-        .slice(0, least > 0 ? 1 : max_results)
-        .map((one, place) => ({ ...one, place })),
-    );
+  const shortlist = contenders.flatMap((match) =>
+    rankedPassages(match)
+      .sort(bestFirst)
+      .slice(0, contenders.length < max_results ? max_results : 1)
+      .map((one, place) => ({ ...one, place })),
+  );
   return { best: shortlist.sort(bestFirst).slice(0, max_results), candidates };
 }

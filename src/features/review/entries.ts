@@ -35,10 +35,12 @@ function excerptOf(text: string, words: string[]): { line?: number; excerpt?: st
 function havingAll(view: MemoryView, query: string): string[] {
   const words = [...new Set(wordsOf(query))];
   const last = words.length > 1 && (words.at(-1) as string).length < SHORTEST_START ? words.pop() : undefined;
-  const having = words.map((word) => new Set(view.matches(word, { retired: true }).map(({ note }) => note)));
+  const having = words.map((word) => new Set(view.matches(word, { retired: true }).map(({ path }) => path)));
   return view
     .search(words.join(" "), { retired: true })
-    .filter(({ note }) => having.every((notes) => notes.has(note)) && (!last || note.text.toLowerCase().includes(last)))
+    .filter(
+      ({ note }) => having.every((paths) => paths.has(note.path)) && (!last || note.text.toLowerCase().includes(last)),
+    )
     .map(({ note }) => note.path);
 }
 

@@ -46,15 +46,15 @@ export function isTask({ terms, hits }: Prompt): boolean {
 export function strongMatches({ terms, hits }: Prompt): string[] {
   const least = STRONG * Math.sqrt(Math.max(1, terms.length / USUAL_TERMS));
   const best = hits.filter(({ note }) => !isIndex(note.path)).slice(0, MOST_STRONG);
-  return best.filter(({ strength }) => strength >= least).map(({ note }) => note.path);
+  return best.filter(({ match }) => match.strength >= least).map(({ note }) => note.path);
 }
 
 /** Best first. A match in a line of an index counts for the note that the line is about. */
 export function matchingPaths({ hits }: Prompt): string[] {
-  const scored = hits.flatMap((hit): [string, number][] => {
-    const { note, relevance } = hit;
+  const scored = hits.flatMap(({ note, match }): [string, number][] => {
+    const { relevance } = match;
     if (!isIndex(note.path)) return [[note.path, relevance]];
-    const best = [...hit.byPassage().entries()].sort((a, b) => b[1] - a[1]).slice(0, 5);
+    const best = [...match.byPassage().entries()].sort((a, b) => b[1] - a[1]).slice(0, 5);
     const linked = best.flatMap(([at, score]) => {
       const paths = score > 0 ? linkedPaths(note.path, note.passages[at]?.text ?? "") : [];
       return paths.map((path): [string, number] => [path, score / paths.length]);
