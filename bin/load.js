@@ -39,8 +39,10 @@ function writeCache(bundle, code) {
 export function load() {
   const bundle = readFileSync(BUNDLE);
   // The bundle is ASCII, and Latin-1 is the quickest to decode.
-  const source = `(function (module, require, bundleUrl) {${bundle.toString("latin1")}\n})`;
-  const script = new Script(source, { filename: fileURLToPath(BUNDLE), cachedData: readCache(bundle) });
+  const script = new Script(bundle.toString("latin1"), {
+    filename: fileURLToPath(BUNDLE),
+    cachedData: readCache(bundle),
+  });
   const module = { exports: {} };
   script.runInThisContext()(module, require, BUNDLE.href);
   return {

@@ -66,6 +66,9 @@ const command = await build({
   ...script,
   entryPoints: ["src/cli/main.ts"],
   outfile: "dist/cli/main.cjs",
+  // Wrapping it at each start would copy it into the heap, which brings on a full garbage collection sooner.
+  banner: { js: "(function (module, require, bundleUrl) {" },
+  footer: { js: "})" },
   define: { ...common.define, "import.meta.url": "bundleUrl" },
   // yargs measures its help text with a package whose emoji tables take 20 ms to load. Ours is ASCII.
   alias: { "string-width": "./bin/build/string-width.mjs" },

@@ -2,7 +2,7 @@
 // `tmem status` to load a stored index.
 import { Match, type Weights } from "./match.js";
 import { LONGEST_ROW } from "./segment.js";
-import { addNotes, addRows, type Curve, countPostings, type Part, Tally } from "./tally.js";
+import { addNotes, addRows, type Curve, countPostings, nextAtLeast, type Part, Tally } from "./tally.js";
 import { areForms } from "./terms.js";
 
 export interface PassageMatch {
@@ -25,9 +25,11 @@ interface Term {
 }
 
 /** One form of one of a query's terms. */
-interface Form extends Term {
+interface Form {
+  lists: Term["lists"];
   /** Which of the terms, from 1. */
   number: number;
+  curves: { passage: Curve; title: Curve; note: Curve };
 }
 
 /** The texts of one kind. */
@@ -58,8 +60,11 @@ export class Corpus {
   private readonly titles = new Field();
   private readonly known = new Map<string, Term>();
   private readonly knownForms = new Map<string, string[]>();
+  /** One part at a time uses it, for its rows and then for its notes. */
+  private readonly tally: Tally;
 
   constructor(private readonly parts: Part[]) {
+    this.tally = new Tally(Math.max(0, ...parts.map(({ segment }) => segment.rows.length)));
     const { passages, notes, titles } = this;
     for (const { segment, live, prefix } of parts) {
       for (let note = 0; note < live.length; note++) {
@@ -80,21 +85,17 @@ export class Corpus {
 
   /** Every note that has any of the terms, or with `all` every note, in no order. */
   match(query: string[], all = false): Match[] {
-    const { forms, ideal } = this.weigh(query);
+    const { forms, ideal } = this.weigh(query, (weight) => this.passages.curve(weight, 0.75));
     const weights: Weights = { ideal, rarest: { passages: this.passages.rarity(1), notes: this.notes.rarity(1) } };
     const found: Match[] = [];
     for (const part of this.parts) {
       const { segment, live } = part;
-      const rows = this.scoreRows(part, forms, (weight) => this.passages.curve(weight, 0.75));
-      const notes = new Tally(live.length);
-      for (const { lists, number, inNotes } of forms) {
-        const list = lists.get(part);
-        if (list) addNotes(part, list, notes, number, this.notes.curve(inNotes, 0.9));
-      }
-      const scores = { part, rows, notes: notes.sums, weights };
+      const rows = this.scoreRows(part, forms).slice(0, segment.rows.length);
+      const notes = this.scoreNotes(part, forms).slice(0, live.length);
+      const scores = { part, rows, notes, weights };
       for (let note = 0; note < live.length; note++) {
         const hasPassages = (segment.firstRows[note + 1] as number) - (segment.firstRows[note] as number) > 1;
-        if (hasPassages && (all ? live[note] === 1 : notes.sums[note] !== 0)) found.push(new Match(scores, note));
+        if (hasPassages && (all ? live[note] === 1 : notes[note] !== 0)) found.push(new Match(scores, note));
       }
     }
     return found;
@@ -102,16 +103,15 @@ export class Corpus {
 
   /** The passages that have most of the terms, whatever their notes are about, best first. */
   bestPassages(query: string[], most: number, admits: (path: string) => boolean = () => true): PassageMatch[] {
-    const { forms } = this.weigh(query);
+    // Length counts for little, since a long list may hold the one line that is like the query.
+    const { forms } = this.weigh(query, (weight) => this.passages.curve(weight, 0.3, 0.15));
     const best: PassageMatch[] = [];
     let least = Number.MIN_VALUE;
     for (const part of this.parts) {
       const { segment, prefix = "" } = part;
-      // Length counts for little, since a long list may hold the one line that is like the query.
-      const sums = this.scoreRows(part, forms, (weight) => this.passages.curve(weight, 0.3, 0.15));
-      for (let row = 0; row < sums.length; row++) {
+      const [sums, end] = [this.scoreRows(part, forms), segment.rows.length];
+      for (let row = nextAtLeast(sums, least, 0, end); row < end; row = nextAtLeast(sums, least, row + 1, end)) {
         const score = sums[row] as number;
-        if (score < least) continue;
         const note = (segment.rows[row] as number) >>> 16;
         const [path, passage] = [prefix + segment.pathAt(note), row - (segment.firstRows[note] as number) - 1];
         const rank = best.findLastIndex((one) => one.score > score || (one.score === score && one.path <= path)) + 1;
@@ -130,7 +130,7 @@ export class Corpus {
     return 1 + (this.known.get(term) as Term).inPassages;
   }
 
-  private weigh(query: string[]): { forms: Form[]; ideal: Weights["ideal"] } {
+  private weigh(query: string[], ofPassage: (weight: number) => Curve): { forms: Form[]; ideal: Weights["ideal"] } {
     const forms: Form[] = [];
     const ideal = { passages: 0, notes: 0 };
     for (const [index, word] of query.slice(0, MOST_TERMS).entries()) {
@@ -141,23 +141,31 @@ export class Corpus {
       for (const spelling of spellings) {
         const { lists, inPassages, inNotes } = this.known.get(spelling) as Term;
         const share = spelling === word ? 1 : OTHER_FORM;
-        forms.push({
-          lists,
-          number: index + 1,
-          inPassages: share * Math.min(inPassages, term.inPassages),
-          // Never 0, as a note's tally also says that it matches. Among facts alone there is no note to be rare in.
-          inNotes: Math.max(share * Math.min(inNotes, term.inNotes), Number.EPSILON),
-        });
+        const passage = ofPassage(share * Math.min(inPassages, term.inPassages));
+        // Never 0, as a note's tally also says that it matches. Among facts alone there is no note to be rare in.
+        const weight = Math.max(share * Math.min(inNotes, term.inNotes), Number.EPSILON);
+        const [title, note] = [this.titles.curve(weight, 0.75), this.notes.curve(weight, 0.9)];
+        forms.push({ lists, number: index + 1, curves: { passage, title, note } });
       }
     }
     return { forms, ideal };
   }
 
-  private scoreRows(part: Part, forms: Form[], ofPassage: (weight: number) => Curve): Float64Array {
-    const tally = new Tally(part.segment.rows.length);
-    for (const { lists, number, inPassages, inNotes } of forms) {
+  /** The sums last until the tally is used again. */
+  private scoreRows(part: Part, forms: Form[]): Float64Array {
+    const tally = this.tally.clear(part.segment.rows.length);
+    for (const { lists, number, curves } of forms) {
       const list = lists.get(part);
-      if (list) addRows(part, list, tally, number, ofPassage(inPassages), this.titles.curve(inNotes, 0.75));
+      if (list) addRows(part, list, tally, number, curves.passage, curves.title);
+    }
+    return tally.sums;
+  }
+
+  private scoreNotes(part: Part, forms: Form[]): Float64Array {
+    const tally = this.tally.clear(part.live.length);
+    for (const { lists, number, curves } of forms) {
+      const list = lists.get(part);
+      if (list) addNotes(part, list, tally, number, curves.note);
     }
     return tally.sums;
   }

@@ -34,6 +34,7 @@ export class Match {
     const { firstRows } = scores.part.segment;
     const title = firstRows[index] as number;
     const end = firstRows[index + 1] as number;
+    const size = end - title - 1;
     let best = 0;
     let matching = 0;
     for (let row = title + 1; row < end; row++) {
@@ -42,7 +43,7 @@ export class Match {
       best = Math.max(best, this.scoreAt(row));
     }
     this.relevance = this.relevanceOf(best);
-    this.matching = scores.rows[title] === 0 ? matching : end - title - 1;
+    this.matching = scores.rows[title] === 0 ? matching : size;
   }
 
   get path(): string {
@@ -77,7 +78,7 @@ export class Match {
   /** A summary keeps half of its score. */
   private scoreAt(row: number): number {
     const { part, rows } = this.scores;
-    return (part.segment.rows[row] as number) & IS_SUMMARY ? (rows[row] as number) / 2 : (rows[row] as number);
+    return (rows[row] as number) / ((part.segment.rows[row] as number) & IS_SUMMARY ? 2 : 1);
   }
 
   private relevanceOf(score: number): number {

@@ -87,7 +87,10 @@ export class StoredIndex {
       this.build(source, wanted(), until);
     }
     mask();
-    const parts = [...this.parts.values()].map((part) => ({ ...part, live: masked.get(part) as Uint8Array }));
+    const parts = [...this.parts.values()].map((part) => ({
+      segment: part.segment,
+      live: masked.get(part) as Uint8Array,
+    }));
     return { parts, unindexed: new Set(wanted()) };
   }
 

@@ -27,6 +27,13 @@ export class Tally {
     [this.sums, this.gains, this.terms] = [new Float64Array(size), new Float64Array(size), new Uint8Array(size)];
   }
 
+  /** Readies the first slots for another query. */
+  clear(size: number): this {
+    this.sums.fill(0, 0, size);
+    this.terms.fill(0, 0, size);
+    return this;
+  }
+
   /** `term` counts from 1. */
   add(slot: number, term: number, { weight, base, perTerm }: Curve, times: number, length: number): void {
     const gain = (weight * times) / (times + base + perTerm * length);
@@ -81,4 +88,11 @@ export function addNotes({ segment, live }: Part, list: Uint32Array, tally: Tall
     for (; at < list.length && (list[at] as number) >>> 8 < end; at++) times += (list[at] as number) & 0xff;
     if (live[note] === 1) tally.add(note, term, curve, times, lengths[note] as number);
   }
+}
+
+/** The first slot from `start` on with at least this sum, or else `end`. */
+export function nextAtLeast(sums: Float64Array, least: number, start: number, end: number): number {
+  let slot = start;
+  while (slot < end && (sums[slot] as number) < least) slot++;
+  return slot;
 }

@@ -222,7 +222,8 @@ export class MemoryView {
   /** Another memory whose store is damaged leaves the view. */
   private partsOf(store: StoreView): Part[] {
     try {
-      return store.search.parts().map((part) => ({ ...part, prefix: store.prefix }));
+      // No spread: V8 gives its copies differing shapes, and then compiles the loops over postings again for each.
+      return store.search.parts().map(({ segment, live }) => ({ segment, live, prefix: store.prefix }));
     } catch (thrown) {
       if (store === this.own) throw thrown;
       this.stores.splice(this.stores.indexOf(store), 1);
