@@ -16,6 +16,8 @@ const K1 = 1.5;
 /** What another form of a word counts for, against the word itself. */
 const OTHER_FORM = 0.4;
 const MOST_TERMS = 200;
+/** The weight of a word that 99 of 100 passages have, as those of a template do. */
+const LEAST_TELLING = 0.01;
 
 /** One term's postings, by part, and how rare it is among passages and among notes. */
 interface Term {
@@ -105,6 +107,19 @@ export class Corpus {
   bestPassages(query: string[], most: number, admits: (path: string) => boolean = () => true): PassageMatch[] {
     // Length counts for little, since a long list may hold the one line that is like the query.
     const { forms } = this.weigh(query, (weight) => this.passages.curve(weight, 0.3, 0.15));
+    // The longest postings are those that tell no passages apart, so they are read only if the rest find too few.
+    const telling = forms.filter(({ curves }) => curves.passage.weight > LEAST_TELLING);
+    const best = this.bestRows(telling, most, admits);
+    return best.length < most && telling.length < forms.length ? this.bestRows(forms, most, admits) : best;
+  }
+
+  /** Inverse document frequency among passages, smoothed so that it also serves a memory of a few lines. */
+  weightOf(term: string): number {
+    if (!this.known.has(term)) this.load(term, (other) => other === term);
+    return 1 + (this.known.get(term) as Term).inPassages;
+  }
+
+  private bestRows(forms: Form[], most: number, admits: (path: string) => boolean): PassageMatch[] {
     const best: PassageMatch[] = [];
     let least = Number.MIN_VALUE;
     for (const part of this.parts) {
@@ -122,12 +137,6 @@ export class Corpus {
       }
     }
     return best;
-  }
-
-  /** Inverse document frequency among passages, smoothed so that it also serves a memory of a few lines. */
-  weightOf(term: string): number {
-    if (!this.known.has(term)) this.load(term, (other) => other === term);
-    return 1 + (this.known.get(term) as Term).inPassages;
   }
 
   private weigh(query: string[], ofPassage: (weight: number) => Curve): { forms: Form[]; ideal: Weights["ideal"] } {

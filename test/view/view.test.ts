@@ -68,13 +68,20 @@ describe("the index", () => {
 
   test("a program that goes on outlives its loss, and a file in its place", async () => {
     const { ana, fs } = await team(notes(5));
-    const facts = ana.facts();
-    const wanted = await facts.recall({ query: "service 3" });
+    const wanted = await (await Workspace.open(ana.dir, ana.options)).facts().recall({ query: "service 3" });
+    // It opens the index, and reads no word of it yet.
+    const started = async () => {
+      const facts = (await Workspace.open(ana.dir, ana.options)).facts();
+      await facts.recall({ query: "" });
+      return facts;
+    };
+    const first = await started();
     fs.rmSync("/ana/.tmem/cache", { recursive: true });
-    expect(await facts.recall({ query: "service 3" })).toEqual(wanted);
+    expect(await first.recall({ query: "service 3" })).toEqual(wanted);
+    const second = await started();
     fs.rmSync(INDEX, { recursive: true });
     fs.writeFileSync(INDEX, "");
-    expect(await facts.recall({ query: "service 3" })).toEqual(wanted);
+    for (const facts of [first, second]) expect(await facts.recall({ query: "service 3" })).toEqual(wanted);
   });
 
   test("it holds nothing that stays home or was redacted", async () => {
@@ -156,6 +163,25 @@ test("a server on a large folder sees new, removed and held files, and reads an 
   };
   expect((await documents.read("n/9.md")).content).toBe("A wombat.\n");
   expect(fs.openSync).toBe(openSync);
+});
+
+test("a server on a large folder keeps home a copy from any note that was only just marked in place", async () => {
+  const { ana } = await team({});
+  ana.write(notes(2600));
+  await ana.commit();
+  await sleep(100);
+  const [facts, documents] = [ana.facts(), ana.documents()];
+  for (let i = 0; i < 5; i++) await facts.recall({ query: "service" });
+  const secrets = {
+    "n/1.md": "Ben told me that he is looking for another job in Lisbon.",
+    "n/2599.md": "My physiotherapy moved to Thursday mornings until the knee has healed.",
+    "n/500.md": "The landlord wants two hundred more each month from next April on.",
+  };
+  for (const [i, [path, secret]] of Object.entries(secrets).entries()) {
+    ana.write({ [path]: `---\ntype: user\n---\n${secret}\n` });
+    expect((await documents.write(`copy-${i}.md`, `# Plans\n\n${secret}\n`)).commit).toBeNull();
+  }
+  expect((await documents.write("plain.md", "Lunch is at noon.\n")).commit).not.toBeNull();
 });
 
 test.each([

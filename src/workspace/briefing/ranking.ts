@@ -1,5 +1,4 @@
 // The order in which a briefing names notes.
-import { posix } from "node:path";
 import { ownChanges } from "../../git/ledger/history.js";
 import { linkedPaths } from "../../markdown/links.js";
 import { isIndex } from "../../markdown/mentions.js";
@@ -77,12 +76,13 @@ function recentPaths({ session: { objects }, head }: MemoryView): string[] {
 
 /** The folders take turns, from the top down, so that the first in the alphabet does not get the whole budget. */
 function folderByFolder(paths: string[]): string[] {
-  const seen = new Map<string, number>();
+  const seen = new Map<string, { turn: number; step: number }>();
   const turns = paths.map((path) => {
-    const folder = posix.dirname(path);
-    const turn = (seen.get(folder) ?? 0) + 1;
-    seen.set(folder, turn);
-    return { path, turn: turn * path.split("/").length ** 2 };
+    const folder = path.slice(0, path.lastIndexOf("/") + 1);
+    const own = seen.get(folder) ?? { turn: 0, step: folder.split("/").length ** 2 };
+    seen.set(folder, own);
+    own.turn += own.step;
+    return { path, turn: own.turn };
   });
   return turns.sort((a, b) => a.turn - b.turn).map(({ path }) => path);
 }
