@@ -1,8 +1,8 @@
 import { textOf } from "../core/encoding.js";
 import { hiddenTextWarning } from "../guards/misreading.js";
 import { outgrown } from "../guards/outgrown.js";
+import { isIndex } from "../markdown/index-lines.js";
 import { linkedPaths } from "../markdown/links.js";
-import { isIndex } from "../markdown/mentions.js";
 import type { ObjectId } from "../model/objects.js";
 import { diffFiles, filesOf, isMarkdown } from "../model/tree-diff.js";
 import { findMarkers } from "./markers.js";

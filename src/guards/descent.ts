@@ -1,7 +1,7 @@
 // Whether a text was made from another by editing, moving, splitting or pasting. It is meant for accidents: someone who
 // says the same in other words gets past it.
 import { Buckets } from "../core/buckets.js";
-import { type Passage, readPassages, runsOf, tellingPassages, wordsOf } from "../markdown/wording.js";
+import { readPassages, runsOf, tellingPassages, type Wording, wordsOf } from "../markdown/wording.js";
 
 /** A passage of fewer words has too few runs to survive the change of one word, so its words are compared too. */
 const SHORT = 14;
@@ -14,7 +14,7 @@ const MOST = 3 / 4;
 
 const FEW_SEARCHES = 8;
 
-interface Original<Source> extends Passage {
+interface Original<Source> extends Wording {
   source: Source;
   runs: Set<string>;
 }
@@ -67,7 +67,7 @@ class PublicPart {
 
 /** Texts whose descendants are to be found. */
 export class Originals<Source> {
-  private unfiled: (Passage & { source: Source })[] = [];
+  private unfiled: (Wording & { source: Source })[] = [];
   private searches = 0;
   private readonly known = new Set<string>();
   private readonly byRun = new Buckets<string, Original<Source>>();
@@ -75,7 +75,7 @@ export class Originals<Source> {
   private publicParts = new WeakMap<PublicTexts, PublicPart>();
 
   /** A passage that stands in several texts belongs to the first that was added. */
-  add(passages: Passage[], source: Source): void {
+  add(passages: Wording[], source: Source): void {
     for (const passage of passages) this.unfiled.push({ ...passage, source });
   }
 
@@ -130,10 +130,10 @@ export class Originals<Source> {
   /** Whether at least half of a text, by its words, is passages that come from the originals. */
   makeUp(text: string): boolean {
     this.file();
-    const isFound = ({ words }: Passage): boolean => {
+    const isFound = ({ words }: Wording): boolean => {
       const runs = runsOf(words);
       const found = runs.filter((run) => this.byRun.get(run).length > 0).length;
-      const isLike = (original: Passage): boolean => likeness(words, original.words) > 0;
+      const isLike = (original: Wording): boolean => likeness(words, original.words) > 0;
       return (found > 0 && found * 2 >= runs.length) || [...mayBeLike(words, this.byWord)].some(isLike);
     };
     const passages = tellingPassages(text);
@@ -141,7 +141,7 @@ export class Originals<Source> {
     return passages.length > 0 && lead >= 0;
   }
 
-  private match(runs: Set<string>, passages: Passage[], parts: PublicPart[]): Original<Source> | undefined {
+  private match(runs: Set<string>, passages: Wording[], parts: PublicPart[]): Original<Source> | undefined {
     const isSecret = (run: string): boolean => !parts.some((part) => part.runs.has(run));
     const hitsOf = (some: Iterable<string>): Map<Original<Source>, number> => {
       const hits = new Map<Original<Source>, number>();

@@ -1,5 +1,6 @@
-// What each line of a text is. This follows CommonMark, but where that would surprise the author it reads what was meant:
-// a fence may be indented any amount and its code need not be, and `---` under several lines of prose is a rule.
+// What each line of a text is, and which lines belong together. This follows CommonMark, but where that would surprise
+// the author it reads what was meant: a fence may be indented any amount and its code need not be, and `---` under several
+// lines of prose is a rule.
 
 import { headOf } from "./frontmatter.js";
 import { splitLines, withoutEnd } from "./lines.js";
@@ -15,7 +16,16 @@ export interface MarkdownLine {
   level: number;
 }
 
-const BULLET = String.raw`(?:[-*+]|\d{1,9}[.)])`;
+/** A paragraph, an item, a piece of code, or any other line alone. It has the kind and level of its first line. */
+export interface Block extends Omit<MarkdownLine, "text"> {
+  /** Its first line, from 0. */
+  start: number;
+  lines: [MarkdownLine, ...MarkdownLine[]];
+  /** Those that it stands under, outermost first. A heading is the last of its own. */
+  headings: readonly Block[];
+}
+
+export const BULLET = String.raw`(?:[-*+]|\d{1,9}[.)])`;
 const FENCE = new RegExp(`^([ \\t>]*(?:${BULLET} +){0,9})(\`{3,}(?=[^\`]*$)|~{3,})`);
 const HEADING = /^ {0,3}(#{1,6})(?:\s|$)/;
 const UNDERLINE = /^ {0,3}(?:(=+)|-{2,})\s*$/;
@@ -24,6 +34,10 @@ const ITEM = new RegExp(String.raw`^[ \t>]*${BULLET}(?:\s|$)`);
 const MARKER = new RegExp(String.raw`^[\s>]*(?:(?:${BULLET}|#{1,6})\s+)?(?:\[[ xX]\]\s+)?`);
 
 export const isCode = ({ kind }: { kind: LineKind }): boolean => kind === "fence" || kind === "code";
+
+export const isProse = ({ kind }: { kind: LineKind }): boolean => kind === "text" || kind === "item";
+
+export const indentOf = ({ text }: MarkdownLine): number => text.search(/\S/);
 
 export const isTableDelimiter = (line: string): boolean => /^(?=.*\|)(?=.*-)[\s|:-]+$/.test(line);
 
@@ -72,4 +86,26 @@ export function readLines(text: string, head = headOf(text)): MarkdownLine[] {
     read.push({ text: texts[i] ?? "", kind, level });
   }
   return read;
+}
+
+/** Whether a line is more of the code, paragraph or item above it. */
+export function runsOn(line: MarkdownLine, { lines }: Block): boolean {
+  return line.kind === "code" || (line.kind === "text" && isProse(lines.at(-1) as MarkdownLine));
+}
+
+/** Every line is in one block. `belongs` says whether a line joins the block above it. */
+export function readBlocks(lines: MarkdownLine[], belongs = runsOn): Block[] {
+  const blocks: Block[] = [];
+  for (const [start, line] of lines.entries()) {
+    const above = blocks.at(-1);
+    if (above && belongs(line, above)) {
+      above.lines.push(line);
+      continue;
+    }
+    const { kind, level } = line;
+    const block: Block = { kind, level, start, lines: [line], headings: above?.headings ?? [] };
+    if (kind === "heading") block.headings = [...block.headings.filter((outer) => outer.level < level), block];
+    blocks.push(block);
+  }
+  return blocks;
 }

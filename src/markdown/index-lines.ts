@@ -1,6 +1,6 @@
 // The lines of an index that exist to list a note, as against the rules in it that only cite one.
 import { Buckets } from "../core/buckets.js";
-import { type MarkdownLine, readLines, withoutMarker } from "./blocks.js";
+import { indentOf, type MarkdownLine, readLines, withoutMarker } from "./blocks.js";
 import { splitLines, withoutBom } from "./lines.js";
 import type { Link } from "./link-graph.js";
 import { findLinks, type PlacedLink } from "./links.js";
@@ -9,13 +9,25 @@ import { findLinks, type PlacedLink } from "./links.js";
 const LISTING =
   /^[^\p{L}\p{N}[]{0,8}(?:\[\[[^\]]*\]\]|\[(?:[^[\]]|\[[^[\]]*\])*\](?:\((?:[^()]|\([^()]*\))*\)))[*_]{0,3}(?:\s*(?:$|[:|(–—→·：（])|\s+-+\s)/u;
 
-const indentOf = ({ text }: MarkdownLine): number => text.search(/\S/);
+/** A file whose job is to list the notes in and below its folder. */
+export function isIndex(path: string): boolean {
+  return /(?:^|\/)(?:memory|index)\.md$/i.test(path);
+}
+
+/** The index that Claude Code loads by itself. Lines of it may stay home while the rest is shared. */
+export function isSharedInPart(path: string): boolean {
+  return /(?:^|\/)memory\.md$/i.test(path);
+}
+
+/** Whether the line is an item or a row that lists a note, and is not a rule that only cites one. */
+export function isListing({ kind, text }: MarkdownLine): boolean {
+  return (kind === "item" || kind === "row") && LISTING.test(withoutMarker(text.slice(0, 2000)));
+}
 
 /** Where the item or row at `start` ends, if it lists a note. One with items or code under it holds more than that. */
 function endOfListing(lines: MarkdownLine[], start: number): number | undefined {
   const first = lines[start] as MarkdownLine;
-  if (first.kind !== "item" && first.kind !== "row") return undefined;
-  if (!LISTING.test(withoutMarker(first.text.slice(0, 2000)))) return undefined;
+  if (!isListing(first)) return undefined;
   let end = start + 1;
   const isUnder = (line: MarkdownLine | undefined): boolean => line !== undefined && indentOf(line) > indentOf(first);
   while (lines[end]?.kind === "text" && isUnder(lines[end])) end++;

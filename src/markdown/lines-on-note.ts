@@ -1,19 +1,18 @@
 // Every line that may tell of one note. It errs towards too many, since what it misses gives the note away.
-import { readLines } from "./blocks.js";
-import { splitLines } from "./lines.js";
-import { type Mention, passagesOf } from "./mentions.js";
+import { indentOf, type MarkdownLine, readLines } from "./blocks.js";
+import { joinLines, splitLines } from "./lines.js";
+import { type Mention, mentionSpans } from "./mentions.js";
 
 /** Counted from 0: each passage with a mention that `names` picks, and the lines that are indented under it. */
 function linesNaming(text: string, names: (mention: Mention) => boolean): Set<number> {
   const lines = readLines(text);
   const found = new Set<number>();
   // Read as an index, so that every line counts.
-  for (const { start, end, mentions } of passagesOf("MEMORY.md", lines)) {
+  for (const { start, lines: own, mentions } of mentionSpans("MEMORY.md", lines)) {
     if (!mentions.some(names)) continue;
-    const indent = lines[start]?.text.search(/\S/) ?? 0;
-    const belongs = (at: number): boolean =>
-      at < end || ((lines[at]?.text.search(/\S/) ?? 0) > indent && !lines[at]?.text.includes("]("));
-    for (let at = start; belongs(at); at++) found.add(at);
+    const isUnder = (line?: MarkdownLine): boolean =>
+      line !== undefined && indentOf(line) > indentOf(own[0]) && !line.text.includes("](");
+    for (let at = start; at < start + own.length || isUnder(lines[at]); at++) found.add(at);
   }
   return found;
 }
@@ -29,7 +28,5 @@ export function revertLinesNaming(text: string, names: (mention: Mention) => boo
   const above = first === 0 ? -1 : lines.indexOf(old[first - 1] ?? "");
   const [place = above < 0 && first > 0 ? lines.length : above + 1] = own;
   const rest = lines.slice(place).filter((_, at) => !own.has(place + at));
-  const end = text.includes("\r\n") ? "\r\n" : "\n";
-  const parts = [lines.slice(0, place).join(""), restored, rest.join("")].filter(Boolean);
-  return parts.map((part, at) => (at < parts.length - 1 && !part.endsWith("\n") ? part + end : part)).join("");
+  return joinLines([...lines.slice(0, place), ...splitLines(restored), ...rest]);
 }

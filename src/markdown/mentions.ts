@@ -1,7 +1,8 @@
 // The notes that a line may name, read far more loosely than Markdown would: a broken link gives as much away.
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
-import { type MarkdownLine, withoutMarker } from "./blocks.js";
+import { type Block, type MarkdownLine, readBlocks, withoutMarker } from "./blocks.js";
+import { isIndex } from "./index-lines.js";
 import { EXTENSION, spellingKey } from "./link-graph.js";
 
 export interface Mention {
@@ -12,9 +13,7 @@ export interface Mention {
 }
 
 /** Lines that tell of one thing: an item with the lines that it wraps onto, or any other line alone. */
-export interface MentionSpan {
-  start: number;
-  end: number;
+export interface MentionSpan extends Block {
   /** In an index, any line may tell of a note. Elsewhere only an item, a row or a line that opens with a link does. */
   mentions: Mention[];
 }
@@ -31,16 +30,6 @@ const NAME_START =
 const MOST_WORDS_IN_NAME = 12;
 /** Outside an index, an item that has gone on for so many characters is about something else, and only cites a note. */
 const OPENING = 400;
-
-/** A file whose job is to list the notes in and below its folder. */
-export function isIndex(path: string): boolean {
-  return /(?:^|\/)(?:memory|index)\.md$/i.test(path);
-}
-
-/** The index that Claude Code loads by itself. Lines of it may stay home while the rest is shared. */
-export function isSharedInPart(path: string): boolean {
-  return /(?:^|\/)memory\.md$/i.test(path);
-}
 
 /** Equal for all spellings of a note's name: in any folder, case or Unicode form, with any separator between words. */
 export function nameKey(name: string): string {
@@ -111,8 +100,8 @@ function openingOf(lines: MarkdownLine[], room: number): string[] {
   return (rest < 0 ? whole : whole.slice(0, room + rest)).split("\n");
 }
 
-/** Divides an entry into passages. Only those that `wanted` picks are read for mentions. */
-export function passagesOf(
+/** Divides an entry into spans. Only those that `wanted` picks are read for mentions. */
+export function mentionSpans(
   path: string,
   lines: MarkdownLine[],
   wanted = (_: MarkdownLine): boolean => true,
@@ -122,23 +111,20 @@ export function passagesOf(
     const [, label, target] = DEFINITION.exec(text) ?? [];
     if (label && target) definitions.set(label.toLowerCase(), target);
   }
-  const passages: MentionSpan[] = [];
+  const wraps = ({ kind, text }: MarkdownLine, above: Block): boolean =>
+    above.kind === "item" && kind === "text" && !DEFINITION.test(text);
   let isMidSentence = false;
-  for (let start = 0, end = 1; start < lines.length; start = end++) {
-    const first = lines[start] as MarkdownLine;
-    const wraps = (line?: MarkdownLine): boolean => line?.kind === "text" && !DEFINITION.test(line.text);
-    while (first.kind === "item" && wraps(lines[end])) end++;
-    const own = lines.slice(start, end);
+  return readBlocks(lines, wraps).map((block) => {
+    const [first] = block.lines;
     const opensWithLink: boolean = !isMidSentence && OPENS_WITH_LINK.test(first.text);
     const isSummary: boolean = first.kind === "item" || first.kind === "row" || opensWithLink;
     isMidSentence = first.kind === "text" && !isSummary && isWrapped(first.text);
-    const isRead = (isSummary || isIndex(path) || DEFINITION.test(first.text)) && own.some(wanted);
+    const isRead = (isSummary || isIndex(path) || DEFINITION.test(first.text)) && block.lines.some(wanted);
     const room = first.kind === "item" && !isIndex(path) ? OPENING : Infinity;
-    const mentions = isRead ? openingOf(own, room).flatMap((text) => mentionsIn(text, definitions)) : [];
+    const mentions = isRead ? openingOf(block.lines, room).flatMap((text) => mentionsIn(text, definitions)) : [];
     if (isRead && isSummary && isIndex(path) && mentions.length === 0) mentions.push(...labelOf(first.text));
-    passages.push({ start, end, mentions });
-  }
-  return passages;
+    return { ...block, mentions };
+  });
 }
 
 /** The path that a mention in the entry at `from` spells out. `root` is the workspace's folder, for an absolute one. */

@@ -1,7 +1,7 @@
 import type { StoredConflict } from "../core/types.generated.js";
 import type { Guards } from "../guards/guards.js";
 import { type Obstacle, Placement } from "../guards/placement.js";
-import { isIndex } from "../markdown/mentions.js";
+import { isIndex } from "../markdown/index-lines.js";
 import { type ConflictRecord, hasRecord, putRecord, removeRecord } from "../metadata/conflicts.js";
 import { isFactPath } from "../model/fact/paths.js";
 import { deriveId, type Version } from "../model/objects.js";

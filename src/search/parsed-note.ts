@@ -13,8 +13,6 @@ export interface Searchable {
 }
 
 const NAMES = ["name", "title", "summary", "aliases", "keywords"];
-/** A bullet that starts by naming another note. */
-const INDEX_LINE = /^(?:#.*\n)?[-*+] [^\w\n]{0,4}(?:\[[^\]\n]+\]\([^:)\n]+\.md\)|`[^`\s]+\.md`).*$/;
 const PROSE = /\p{L} \p{L}+ \p{L}/u;
 
 /** An entry's text, and what is read from it. Each part is worked out when it is first asked for. */
@@ -73,10 +71,7 @@ function ofNote(note: ParsedNote): Searchable {
     ...(hasHeader ? proseFields(note) : []),
     ...passages,
   ];
-  for (const passage of all) {
-    passage.text = passage.text.trim();
-    passage.isSummary ??= INDEX_LINE.test(passage.text);
-  }
+  for (const passage of all) passage.text = passage.text.trim();
   return {
     title: () => [path.replace(/\.\w+$/, ""), ...names(), description, title, ...tagsOf(parts)].join(" "),
     passages: all,

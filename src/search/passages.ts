@@ -1,5 +1,16 @@
-import { isTableDelimiter, type LineKind, readLines } from "../markdown/blocks.js";
+import {
+  type Block,
+  isProse,
+  isTableDelimiter,
+  type MarkdownLine,
+  readBlocks,
+  readLines,
+  runsOn,
+} from "../markdown/blocks.js";
+import { isListing } from "../markdown/index-lines.js";
 import { withoutEnd } from "../markdown/lines.js";
+import { findLinks } from "../markdown/links.js";
+import { leadingName } from "../markdown/mentions.js";
 
 export interface Passage {
   /** Under its heading, so that it can be read alone. */
@@ -12,35 +23,22 @@ export interface Passage {
   isSummary?: boolean;
 }
 
-/** A paragraph, a table, a code block, a heading, or a top-level bullet with what is nested in it. */
-interface Block {
-  kind: LineKind;
-  level: number;
-  line: number;
-  lines: string[];
-}
-
 /** In characters. A longer passage is cut at the next line, and each part repeats what introduces it. */
 const LONGEST = 1200;
 const LEAD_IN = /[:：][*_\s]{0,8}$|^\s*\*\*[^*\n]+\*\*\s*$/;
 
-function blocksOf(lines: ReturnType<typeof readLines>): Block[] {
-  const blocks: Block[] = [];
-  let isOpen = false;
-  for (const [at, { text, kind, level }] of lines.entries()) {
-    const last = blocks.at(-1);
-    if (kind === "blank" || kind === "field" || kind === "rule") {
-      isOpen = false;
-      continue;
-    }
-    const isNested = last?.kind === "item" && /^\s/.test(text);
-    const continues = isOpen && (kind === last?.kind ? kind !== "item" : kind === "text" && last?.kind === "item");
-    if (last && kind !== "heading" && (kind === "code" || isNested || (continues && kind !== "fence")))
-      last.lines.push(withoutEnd(text));
-    else blocks.push({ kind, level, line: at + 1, lines: [withoutEnd(text)] });
-    isOpen = true;
-  }
-  return blocks;
+const textsOf = (lines: MarkdownLine[]): string[] => lines.map(({ text }) => withoutEnd(text));
+
+/** A table is kept whole, and so is a bullet with what is nested in it. */
+function belongs(line: MarkdownLine, block: Block): boolean {
+  const isNested = block.kind === "item" && line.kind !== "heading" && /^\s/.test(line.text);
+  return isNested || (line.kind === "row" && block.kind === "row") || runsOn(line, block);
+}
+
+/** An item that only tells of another note. One that links to an address is itself the answer. */
+function listsNote({ lines: [first, ...rest] }: Block): boolean {
+  if (rest.some(({ kind }) => kind !== "blank")) return false;
+  return isListing(first) ? findLinks(first.text).length > 0 : leadingName(first.text) !== undefined;
 }
 
 /** Each lead-in takes its list, table or code, and each paragraph the code that follows it. */
@@ -49,10 +47,10 @@ function groupsOf(blocks: Block[]): Block[][] {
   for (const block of blocks) {
     const group = groups.at(-1) ?? [];
     const [first, last] = [group[0], group.at(-1)];
-    const isLed = first?.kind === "text" && LEAD_IN.test(first.lines.at(-1) as string);
+    const isLed = first?.kind === "text" && LEAD_IN.test(withoutEnd(first.lines.at(-1)?.text ?? ""));
     const isListed = block.kind === "item" && (last?.kind === "item" || last === first);
-    const isIntroduced = isLed && (isListed || (last === first && !LEAD_IN.test(block.lines[0] as string)));
-    const isExample = block.kind === "fence" && (last?.kind === "text" || last?.kind === "item");
+    const isIntroduced = isLed && (isListed || (last === first && !LEAD_IN.test(withoutEnd(block.lines[0].text))));
+    const isExample = block.kind === "fence" && last !== undefined && isProse(last);
     if (block.kind !== "heading" && (isIntroduced || isExample)) group.push(block);
     else groups.push([block]);
   }
@@ -62,36 +60,38 @@ function groupsOf(blocks: Block[]): Block[][] {
 /** What a later part of a long group needs in order to be understood: the lead-in's last line, and a table's header. */
 function introductionOf(group: Block[], block: Block): string[] {
   const first = group[0] as Block;
-  const header = block.kind === "row" && isTableDelimiter(block.lines[1] ?? "") ? block.lines.slice(0, 2) : [];
+  const header = block.kind === "row" && isTableDelimiter(block.lines[1]?.text ?? "") ? block.lines.slice(0, 2) : [];
   const lines = [...(block !== first && first.kind === "text" ? first.lines.slice(-1) : []), ...header];
-  return lines.filter((line) => line.length < LONGEST / 4);
+  return textsOf(lines).filter((line) => line.length < LONGEST / 4);
 }
 
 /** The passages of a note below its `head`, and its first heading. */
 export function splitPassages(file: string, head: string): { passages: Passage[]; title: string } {
-  const groups = groupsOf(blocksOf(readLines(file, head)));
+  const blocks = readBlocks(readLines(file, head), belongs);
+  const groups = groupsOf(blocks.filter(({ kind }) => kind !== "blank" && kind !== "field" && kind !== "rule"));
   const passages: Passage[] = [];
-  let headings: Block[] = [];
-  const textOf = (heading: Block | undefined): string => heading?.lines[0]?.trim().slice(0, LONGEST / 4) ?? "";
+  const textOf = (heading: Block | undefined): string => heading?.lines[0].text.trim().slice(0, LONGEST / 4) ?? "";
   for (const [i, group] of groups.entries()) {
     const first = group[0] as Block;
+    const { headings } = first;
     if (first.kind === "heading") {
-      headings = [...headings.filter(({ level }) => level < first.level), first];
       // A heading with nothing under it may be the whole statement.
       const next = groups[i + 1]?.[0];
       if (!next || (next.kind === "heading" && next.level <= first.level))
-        passages.push({ text: first.lines.join(""), line: first.line, setting: "" });
+        passages.push({ text: first.lines[0].text, line: first.start + 1, setting: "" });
       continue;
     }
     const setting = headings.slice(1, -1).map(textOf).join(" ");
+    const isSummary = group.length === 1 && first.kind === "item" && listsNote(first);
     let [part, size]: [Passage | undefined, number] = [undefined, 0];
     for (const block of group) {
-      for (const [at, line] of block.lines.entries()) {
+      for (const [at, line] of textsOf(block.lines).entries()) {
+        if (block.lines[at]?.kind === "blank") continue;
         if (!part || size > (at === 0 ? LONGEST : 1.5 * LONGEST)) {
           const above: string[] = [textOf(headings.at(-1)), ...(part ? introductionOf(group, block) : [])].filter(
             (one) => one !== line,
           );
-          [part, size] = [{ text: above.join("\n"), line: block.line + at, setting }, 0];
+          [part, size] = [{ text: above.join("\n"), line: block.start + at + 1, setting, isSummary }, 0];
           passages.push(part);
         }
         part.text += `\n${line}`;
@@ -99,5 +99,5 @@ export function splitPassages(file: string, head: string): { passages: Passage[]
       }
     }
   }
-  return { passages, title: textOf(groups.find(([block]) => block?.kind === "heading")?.[0]) };
+  return { passages, title: textOf(blocks.find(({ kind }) => kind === "heading")) };
 }

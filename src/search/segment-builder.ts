@@ -3,7 +3,7 @@ import type { ObjectId } from "../model/objects.js";
 import { CARD_FIELDS } from "./card.js";
 import type { ParsedNote } from "./parsed-note.js";
 import { bucketOf, type Header, IS_SUMMARY, LONGEST_ROW, SIGNATURE } from "./segment.js";
-import { stem, wordsOf } from "./terms.js";
+import { searchWords, stem } from "./terms.js";
 
 /** Opening a note costs as much as this many bytes of it. */
 const NOTE_WEIGHT = 400;
@@ -99,7 +99,7 @@ export class SegmentBuilder {
 
   /** Returns its length in terms. */
   private addRow(text: string, flags: number): number {
-    const [row, words] = [this.rows.length, wordsOf(text)];
+    const [row, words] = [this.rows.length, searchWords(text)];
     for (const word of words) {
       const list = this.byWord.get(word) ?? this.listFor(word);
       const last = list.length === 0 ? -1 : (list[list.length - 1] as number);

@@ -18,7 +18,7 @@ import { CARD_FIELDS, type CardField } from "./card.js";
 import { familyOf } from "./terms.js";
 
 /** Raise this whenever a text can give other terms, passages or cards. */
-const VERSION = 4;
+const VERSION = 5;
 export const SIGNATURE = [VERSION, ...Object.keys(CARD_FIELDS)].join(" ");
 
 export const IS_SUMMARY = 0x8000;

@@ -1,8 +1,8 @@
 // What a note says, in a line. The reader already sees its path, so nothing that the path says is said again.
 import { splitWords } from "../core/split-words.js";
 import { isCode, type MarkdownLine, readLines, withoutMarker } from "../markdown/blocks.js";
+import { isIndex } from "../markdown/index-lines.js";
 import { linkedPaths } from "../markdown/links.js";
-import { isIndex } from "../markdown/mentions.js";
 import { textOfField } from "../model/fact/fields.js";
 import type { ParsedNote } from "./parsed-note.js";
 import { stem } from "./terms.js";

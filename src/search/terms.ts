@@ -22,7 +22,7 @@ export function stem(word: string): string {
  * Words, and the parts by which they may be asked for: those of a name such as `maxRetries`, and the characters of a
  * Chinese word, since where such a word ends depends on its neighbours.
  */
-export function wordsOf(raw: string): string[] {
+export function searchWords(raw: string): string[] {
   const text = raw.replace(SYMBOL, (sign) => (sign === "#" ? "sharp " : "plusplus "));
   const names = CAMEL_CASE.test(text) ? (text.match(/[A-Za-z]+/g) ?? []).filter((word) => CAMEL_CASE.test(word)) : [];
   const words = splitWords(`${text} ${names.join(" ").replace(/(?<=[a-z])(?=[A-Z])/g, " ")}`);
@@ -32,12 +32,12 @@ export function wordsOf(raw: string): string[] {
 
 /** The distinct terms of a text, in order. */
 export function termsOf(text: string): string[] {
-  return [...new Set(wordsOf(text).map(stem))];
+  return [...new Set(searchWords(text).map(stem))];
 }
 
 /** The same without words such as "the", unless it has no others. */
 export function queryTerms(query: string): string[] {
-  const words = wordsOf(query);
+  const words = searchWords(query);
   const telling = words.filter((word) => !FILLERS.has(word));
   return [...new Set((telling.length > 0 ? telling : words).map(stem))];
 }

@@ -3,11 +3,6 @@ import type { Statement } from "./statements.js";
 import { endsClause, isTerm } from "./tokens.js";
 import { AUXILIARIES, PAST, POINTING } from "./words.js";
 
-/** A statement, with the entry that it stands in. */
-export interface Placed extends Statement {
-  readonly path: string;
-}
-
 const DATE =
   /(?<!\d)(?:19|20)\d\d(?:[-/.年]\d\d?(?!\d)|[01]\d[0-3]\d(?!\d))|\b\d\d?[/.]\d\d?[/.]20\d\d\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? (?:\d\d?,? )?20\d\d\b/;
 /** The heading of a release in a change log. */
@@ -20,14 +15,8 @@ const MOST_LENGTH = 600;
 
 const withoutCode = (text: string): string => text.replace(/`[^`]*`/g, "``");
 
-export function headingsOf({ outer = [], heading }: Statement): string[] {
-  return heading === undefined ? [] : [...outer, heading];
-}
-
 /** A record of how things stood at some time. */
-export function isDated(statement: Placed): boolean {
-  const { path, text, parent = "" } = statement;
-  const headings = headingsOf(statement);
+export function isDated({ path, text, parent = "", headings }: Statement): boolean {
   // A date that ends a statement may be its value: "The freeze starts on 2031-05-01".
   const stamped = text.replace(/(?<=\b(?:is|on|until|by) )[\d/.-]+$/, "");
   return (
@@ -35,10 +24,8 @@ export function isDated(statement: Placed): boolean {
   );
 }
 
-function isExample(statement: Statement): boolean {
-  return [withoutCode(statement.text), statement.parent ?? "", ...headingsOf(statement)].some((part) =>
-    EXAMPLE.test(part),
-  );
+function isExample({ text, parent = "", headings }: Statement): boolean {
+  return [withoutCode(text), parent, ...headings].some((part) => EXAMPLE.test(part));
 }
 
 /** Its first clause is about the past, or about something that it does not name. */
@@ -60,7 +47,7 @@ function leansOnStory({ tokens, topic, form }: Claim): boolean {
 const read = new WeakMap<Statement, Claim | null>();
 
 /** What a statement of an entry says of the present. Null for index lines, steps, logs, examples and stories. */
-export function assertionOf(statement: Placed): Claim | null {
+export function assertionOf(statement: Statement): Claim | null {
   let claim = read.get(statement);
   if (claim !== undefined) return claim;
   const prose = withoutCode(statement.text);

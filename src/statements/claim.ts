@@ -28,7 +28,7 @@ export interface Claim {
 export function readClaim(text: string): Claim {
   const tokens = withoutAside(tokenize(text.replace(/^\s*(?:[-*+]|\d+[.)])\s+/, "")));
   const { form, start, end } = findSubject(tokens);
-  const terms = termsOf(tokens);
+  const terms = termsIn(tokens);
   const span = findCondition(tokens, form === "role" ? tokens.length : end);
   const condition = terms.filter((term) => term.at >= span.start && term.at < span.end);
   const topic: Term[] = [];
@@ -61,7 +61,7 @@ export function hasSubject({ form, topic, tokens }: Claim): boolean {
 }
 
 /** A negation denies the rest of its clause. */
-function termsOf(tokens: readonly Token[]): Term[] {
+function termsIn(tokens: readonly Token[]): Term[] {
   const terms: Term[] = [];
   let clause = 0;
   let denial: string | null = null;

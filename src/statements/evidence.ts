@@ -2,7 +2,7 @@ import type { Claim, Term } from "./claim.js";
 import { differ, findClash } from "./conflict.js";
 import { areRivals, areVariants } from "./rivals.js";
 import { findSwaps, missingFrom } from "./swaps.js";
-import { isCode, isValue, piecesOf } from "./tokens.js";
+import { isCodeToken, isValue, piecesOf } from "./tokens.js";
 
 /** Word starts, so that "invalidation" answers "invalidated", and a path the words in it. */
 function rootsOf(terms: readonly Term[]): Set<string> {
@@ -31,7 +31,7 @@ export function evidenceOf(a: Claim, b: Claim) {
     sharedBody: sharedBody / (a.body.length + b.body.length || 1),
     onlyAdds: ours.length === 0 || theirs.length === 0,
     numbersDiffer: eachHas(({ kind }) => kind === "number"),
-    codeDiffers: eachHas(isCode),
+    codeDiffers: eachHas(isCodeToken),
     valuesDiffer: eachHas(isValue),
     codeVaries: ours.some((x) => theirs.some((y) => areVariants(x, y))),
     valueSwapped: swapped((x, y) => isValue(x) && isValue(y)),
@@ -39,7 +39,7 @@ export function evidenceOf(a: Claim, b: Claim) {
     oneDenies: denies(a) !== denies(b),
     otherTopic,
     otherTopicAndBody: otherTopic && differ(a.body, b.body),
-    onlyCodeDiffers: ours.every(isCode) && theirs.every(isCode),
+    onlyCodeDiffers: ours.every(isCodeToken) && theirs.every(isCodeToken),
     short: 2 / Math.max(2, Math.min(ourRoots.size, theirRoots.size)),
   };
   return evidence satisfies Record<string, number | boolean>;

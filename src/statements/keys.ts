@@ -1,5 +1,5 @@
 import { type Claim, hasSubject, readClaim, wordingOf } from "./claim.js";
-import { isCode, piecesOf } from "./tokens.js";
+import { isCodeToken, piecesOf } from "./tokens.js";
 import { FAMILY_OF } from "./words.js";
 
 const SAMPLED_ANCHORS = 5;
@@ -26,8 +26,8 @@ export function keysOf(text: string): number[] {
 
 /** How a statement with a path or command in it starts, without them. That stays when one is renamed. */
 function descriptionOf({ topic, terms }: Claim): string | null {
-  const code = terms.find(isCode);
-  const words = terms.filter((term) => !isCode(term));
+  const code = terms.find(isCodeToken);
+  const words = terms.filter((term) => !isCodeToken(term));
   // Settings and functions share short descriptions ("defaults to true") far more often than paths do.
   if (code === undefined || words.length < (/[/ .-]/.test(code.key) ? 2 : DESCRIBING)) return null;
   // `shard1/` and `shard2/` are a series, not a move.

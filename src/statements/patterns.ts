@@ -3,7 +3,7 @@ import { assertionOf } from "./assertion.js";
 import type { Unit } from "./units.js";
 
 /** Equal for two spellings of one claim. */
-function gistOf(unit: Unit): string {
+function claimKey(unit: Unit): string {
   return (
     assertionOf(unit)
       ?.terms.map(({ key, denial }) => (denial ? `-${key}` : key))
@@ -16,12 +16,12 @@ export const areFacts = (a: Unit, b: Unit): boolean => a.fact !== undefined && b
 
 /** Three people may disagree on a sentence. A field with three values, or a sentence with four, is being filled in. */
 export function isPattern(unit: Unit, rivals: readonly Unit[]): boolean {
-  const values = 1 + new Set(rivals.filter((rival) => !areFacts(unit, rival)).map(gistOf)).size;
+  const values = 1 + new Set(rivals.filter((rival) => !areFacts(unit, rival)).map(claimKey)).size;
   return values >= (assertionOf(unit)?.form === "label" ? 3 : 4);
 }
 
 /** Equal for the copies of one disagreement. */
 export function disagreementOf(sides: [Unit, Unit]): string {
-  const names = areFacts(...sides) ? sides.map(({ path }) => path) : sides.map(gistOf);
+  const names = areFacts(...sides) ? sides.map(({ path }) => path) : sides.map(claimKey);
   return names.sort().join("\n");
 }

@@ -7,9 +7,9 @@ import { isFactPath } from "../model/fact/paths.js";
 import { lifetimeOf, whyRetired } from "../model/lifetime.js";
 import type { Tree } from "../model/tree.js";
 import { isMarkdown } from "../model/tree-diff.js";
-import type { Zones } from "./index.js";
 import { disagreementOf } from "./patterns.js";
 import { clashOf, hashOf, type Unit, unitsOf } from "./units.js";
+import type { Zones } from "./zones.js";
 
 export interface Contradiction {
   id: string;
@@ -45,7 +45,7 @@ export class Statements {
   readonly covers = ({ fact }: Unit): boolean => this.scope === "all" || (this.scope === "facts" && fact !== undefined);
 
   clash(a: Unit, b: Unit, zones: Zones): string | null {
-    return this.covers(a) && this.covers(b) ? clashOf(a, b, (path) => this.at(path), zones) : null;
+    return this.covers(a) && this.covers(b) ? clashOf(a, b, zones) : null;
   }
 
   /** Those of a retired note too. */

@@ -1,4 +1,4 @@
-import { endsClause, isCode, isTerm, isValue, type Token } from "./tokens.js";
+import { endsClause, isCodeToken, isTerm, isValue, type Token } from "./tokens.js";
 import { AUXILIARIES, CONDITIONS, FAMILY_OF, OWNING, VERBS } from "./words.js";
 
 /**
@@ -48,7 +48,7 @@ function beforeRemark(tokens: readonly Token[], end: number): number {
   const open = tokens.findIndex((token) => token.key === "(");
   if (open < 1 || open >= end || tokens[0]?.key === "[") return end;
   const remark = tokens.slice(open, end).filter(isTerm);
-  return remark.length > 2 || remark.some((token) => isCode(token) || token.kind === "number") ? open : end;
+  return remark.length > 2 || remark.some((token) => isCodeToken(token) || token.kind === "number") ? open : end;
 }
 
 function labelEnd(tokens: readonly Token[]): number {
@@ -63,7 +63,8 @@ function labelEnd(tokens: readonly Token[]): number {
     else if (token.kind === "mark" && SEPARATORS.has(token.key)) {
       // "The timeout is 30 s - see below" is a sentence with a remark.
       const verb = findVerb(tokens, 0);
-      const isClause = token.key !== ":" && terms > 2 && (verb >= 0 ? verb < at : tokens.slice(1, at).some(isCode));
+      const isClause =
+        token.key !== ":" && terms > 2 && (verb >= 0 ? verb < at : tokens.slice(1, at).some(isCodeToken));
       return terms > 0 && !isClause && tokens.slice(at).some((next) => next.kind !== "mark") ? at : -1;
     } else if (token.key === "." || token.key === ";" || (isTerm(token) && ++terms > LONGEST_SUBJECT)) break;
   }

@@ -1,3 +1,4 @@
+import { UNSPACED } from "../core/split-words.js";
 import { isUnit, quantityKey } from "./quantities.js";
 import { FAMILY_OF, GLUE, NEGATIONS, NUMBER_WORDS, OPPOSITES, SPELLINGS, singular } from "./words.js";
 
@@ -13,7 +14,7 @@ export interface Token {
   readonly inverted: boolean;
 }
 
-export const isCode = ({ kind }: Token): boolean => kind === "code";
+export const isCodeToken = ({ kind }: Token): boolean => kind === "code";
 
 export const isValue = ({ kind }: Token): boolean => kind === "number" || kind === "name" || kind === "code";
 
@@ -23,8 +24,7 @@ export const isTerm = (token: Token): boolean => token.kind === "word" || isValu
 // A code span; a word, number or path with its inner punctuation; an arrow or dash; any other visible character.
 const TOKEN =
   /`{1,3}([^`]+)`{1,3}|([-~.$@#/]{0,3}[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N}_]|[-./\\:@'=?&~]{1,3}(?=[\p{L}\p{N}_])|(?<=\d),(?=\d{3}))*[+#%/]{0,2})|(->|--|\S)/gu;
-const UNSPACED =
-  /`[^`]+`|(?=\p{L})[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]\p{M}*/gu;
+const CODE_OR_UNSPACED = new RegExp(`\`[^\`]+\`|(?=\\p{L})[${UNSPACED}]\\p{M}*`, "gu");
 const DECORATION = /^(?:[*`"“”'✅✓]|\ufe0f)$/;
 const CLOSES_CLAUSE = /^(?:[.,;:!?()|—–→，。；：（）-]|--|->)$/;
 
@@ -34,7 +34,7 @@ export const endsClause = (token: Token): boolean => token.kind === "mark" && CL
 function spacedOut(text: string): string {
   if (/^[ -~]*$/.test(text)) return text;
   const apart = (found: string): string => (found.startsWith("`") ? found : ` ${found} `);
-  return text.normalize("NFC").replaceAll("’", "'").replace(UNSPACED, apart);
+  return text.normalize("NFC").replaceAll("’", "'").replace(CODE_OR_UNSPACED, apart);
 }
 
 export function tokenize(text: string): Token[] {

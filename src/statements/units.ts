@@ -2,28 +2,21 @@ import { distanceBetween } from "../model/fact/embedding.js";
 import { type Fact, parseFact } from "../model/fact/fact.js";
 import { isFactPath } from "../model/fact/paths.js";
 import { deriveId } from "../model/objects.js";
-import {
-  contradicts,
-  DEFAULT_ZONES,
-  type Entries,
-  judge,
-  keysOf,
-  type Statement,
-  statementsOf,
-  type Verdict,
-  type Zones,
-} from "./index.js";
+import type { Verdict } from "./compare.js";
+import { contradicts } from "./contradicts.js";
+import { keysOf } from "./keys.js";
+import { type Statement, splitStatements } from "./statements.js";
+import { DEFAULT_ZONES, judge, type Zones } from "./zones.js";
 
 /** One side of a contradiction: a whole fact, or a statement of another entry. */
 export interface Unit extends Statement {
-  path: string;
   fact?: Fact;
 }
 
 export function unitsOf(path: string, file: string): Unit[] {
-  if (!isFactPath(path)) return statementsOf(file).map((statement) => Object.assign(statement, { path }));
+  if (!isFactPath(path)) return splitStatements(path, file);
   const fact = parseFact(path, file);
-  return fact.text === "" ? [] : [{ path, text: fact.text, line: fact.line, fact }];
+  return fact.text === "" ? [] : [{ path, text: fact.text, line: fact.line, headings: [], fact }];
 }
 
 /** Stays the same when a statement is only wrapped anew. */
@@ -42,10 +35,7 @@ const knownSentences = new WeakMap<Unit, Unit[]>();
 /** Those of a fact. Any other unit is one already. */
 export function sentencesOf(unit: Unit): Unit[] {
   if (!unit.fact || !/\n|[.!?]\s|。./.test(unit.text)) return [unit];
-  let sentences = knownSentences.get(unit);
-  sentences ??= statementsOf(unit.text)
-    .slice(0, MOST_SENTENCES)
-    .map((sentence) => ({ ...sentence, path: unit.path }));
+  const sentences = knownSentences.get(unit) ?? splitStatements(unit.path, unit.text).slice(0, MOST_SENTENCES);
   knownSentences.set(unit, sentences);
   return sentences;
 }
@@ -56,10 +46,10 @@ export function keysOfUnit(unit: Unit): number[] {
 }
 
 /** Why any sentence of one surely contradicts one of the other, or null. */
-function sureClash(a: Unit, b: Unit, entries: Entries): string | null {
+function sureClash(a: Unit, b: Unit): string | null {
   for (const ours of sentencesOf(a)) {
     for (const theirs of sentencesOf(b)) {
-      const reason = contradicts(ours, theirs, entries);
+      const reason = contradicts(ours, theirs);
       if (reason !== null) return reason;
     }
   }
@@ -76,14 +66,13 @@ export function verdictOnFacts(existing: Unit, incoming: Unit, zones: Zones): Ve
   const distance = givenDistance(existing, incoming);
   const verdict = judge({ existing: existing.text, incoming: incoming.text, distance }, zones);
   const isLong = [existing, incoming].some((unit) => sentencesOf(unit)[0] !== unit);
-  const reason =
-    distance === null && verdict.kind === "unrelated" && isLong ? sureClash(existing, incoming, () => []) : null;
+  const reason = distance === null && verdict.kind === "unrelated" && isLong ? sureClash(existing, incoming) : null;
   return reason === null ? verdict : { kind: "conflict", reason };
 }
 
 /** Why two statements contradict each other, or null. */
-export function clashOf(a: Unit, b: Unit, entries: Entries, zones: Zones): string | null {
-  if (!a.fact || !b.fact) return sureClash(a, b, entries);
+export function clashOf(a: Unit, b: Unit, zones: Zones): string | null {
+  if (!a.fact || !b.fact) return sureClash(a, b);
   const verdict = verdictOnFacts(a, b, zones);
   return verdict.kind === "conflict" ? verdict.reason : null;
 }

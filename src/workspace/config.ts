@@ -31,7 +31,7 @@ async function effective(reader: Reader): Promise<Record<string, SettingValue>> 
   const { settings } = reader;
   const { scopeId, policy } = readManifest(reader.tip());
   const { DEFAULT_STAMP_KEYS } = await import("../merge/text/index.js");
-  const { DEFAULT_ZONES } = await import("../statements/index.js");
+  const { DEFAULT_ZONES } = await import("../statements/zones.js");
   return {
     ...DEFAULT_TIMEOUTS,
     "remote.name": null,

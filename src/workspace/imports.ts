@@ -5,7 +5,7 @@ import type { WorkspaceContext } from "../engine/context.js";
 import { withReader } from "../engine/reader.js";
 import { withSession } from "../engine/session.js";
 import { CodeHistory } from "../features/rot/code-history.js";
-import { mentionsIn } from "../features/rot/mentions.js";
+import { namedPaths } from "../features/rot/named-paths.js";
 import { splitLines, withoutEnd } from "../markdown/lines.js";
 import { putLineAges } from "../metadata/line-ages.js";
 import { hashObject } from "../model/objects.js";
@@ -33,7 +33,7 @@ export class Imports {
       const [{ fs }, code, tree] = [this.context, CodeHistory.of(session), session.tip()];
       const ages = new Map<string, number>();
       for (const { path, bytes, source } of notes) {
-        const mentions = code && tree.version(path) === hashObject("blob", bytes) ? mentionsIn(textOf(bytes)) : [];
+        const mentions = code && tree.version(path) === hashObject("blob", bytes) ? namedPaths(textOf(bytes)) : [];
         if (!code || mentions.length === 0) continue;
         const original = splitLines(textOf(fs.readFileSync(source))).map(withoutEnd);
         const committed = await code.lineTimes(relative(code.top, source).replaceAll(sep, "/"));

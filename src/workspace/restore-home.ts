@@ -9,7 +9,7 @@ import type { Session } from "../engine/session.js";
 import { LARGEST_ENTRY } from "../folder/replace.js";
 import { lastChangeTo } from "../git/ledger/history.js";
 import { checkPath } from "../guards/paths.js";
-import { isSharedInPart } from "../markdown/mentions.js";
+import { isSharedInPart } from "../markdown/index-lines.js";
 import { versionOf } from "../model/objects.js";
 import { isWithin } from "../model/tree-diff.js";
 

@@ -15,8 +15,8 @@ import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { type Session, withSession } from "../engine/session.js";
 import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
 import { LARGEST_ENTRY } from "../folder/replace.js";
+import { isSharedInPart } from "../markdown/index-lines.js";
 import { splitLines } from "../markdown/lines.js";
-import { isSharedInPart } from "../markdown/mentions.js";
 import { versionOf } from "../model/objects.js";
 import { isWithin } from "../model/tree-diff.js";
 

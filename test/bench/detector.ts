@@ -3,7 +3,7 @@
  *
  *   npx esbuild test/bench/detector.ts --bundle --platform=node | node - <data folder>
  */
-import { compareTexts } from "../../src/statements/index.js";
+import { compareTexts } from "../../src/statements/compare.js";
 import { type Data, type LabelledPair, readData } from "./detector-data.js";
 import { fitWeights } from "./detector-fit.js";
 import { hinted, shown } from "./detector-folders.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { readLines } from "../../src/markdown/blocks.js";
+import { readBlocks, readLines } from "../../src/markdown/blocks.js";
 import { fieldsOf } from "../../src/markdown/frontmatter.js";
 import { RUNS, toTheEnd } from "../fuzz/fuzzing.js";
 
@@ -83,3 +83,22 @@ test.each([" ", "`", "~", "> ", "- ", "|-", "=", "\r", "\n", "```\n", "> ```\n\n
     }
   },
 );
+
+test("a block is a paragraph, an item or a piece of code, and knows the headings above it", () => {
+  const text = "# A\none\ntwo\n\n## B\n- item\n  wrapped\n- next\n```\n# code\n```\n## C\n| row |\n| row |\n";
+  const blocks = readBlocks(readLines(text)).map(
+    ({ kind, start, lines, headings }) => `${kind} ${start}+${lines.length} under ${headings.map((one) => one.start)}`,
+  );
+  expect(blocks).toEqual([
+    "heading 0+1 under 0",
+    "text 1+2 under 0",
+    "blank 3+1 under 0",
+    "heading 4+1 under 0,4",
+    "item 5+2 under 0,4",
+    "item 7+1 under 0,4",
+    "fence 8+3 under 0,4",
+    "heading 11+1 under 0,11",
+    "row 12+1 under 0,11",
+    "row 13+1 under 0,11",
+  ]);
+});

@@ -4,7 +4,7 @@ import { fieldsOf, headOf } from "../../src/markdown/frontmatter.js";
 import { patchFrontmatter } from "../../src/markdown/patch-frontmatter.js";
 import { parseFact } from "../../src/model/fact/fact.js";
 import { withFields } from "../../src/model/fact/fields.js";
-import { statementsOf } from "../../src/statements/statements.js";
+import { splitStatements } from "../../src/statements/statements.js";
 
 test.each([
   ["plain", "---\nsource: a wiki page\ntype: user\n---\n"],
@@ -19,7 +19,7 @@ test.each([
   expect(headOf(text)).toBe(head);
   expect(isPersonal(text)).toBe(true);
   expect(parseFact("facts/a.md", text)).toMatchObject({ source: "a wiki page", text: "The port is 7000.", line });
-  expect(statementsOf(text)).toMatchObject([{ text: "The port is 7000.", line }]);
+  expect(splitStatements("a.md", text)).toMatchObject([{ text: "The port is 7000.", line }]);
   for (const edited of [patchFrontmatter(text, { source: null }), withFields(text, { source: undefined })])
     expect(edited).toBe(text.replace(/"?source.*\r?\n?/, ""));
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compareTexts } from "../../src/statements/index.js";
+import { compareTexts } from "../../src/statements/compare.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { COMPATIBLE, CONFLICTS, DUPLICATES, LIKELY_CONFLICTS, NOT_DUPLICATES } from "./examples.js";
 

@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { contradicts, statementsOf } from "../../src/statements/index.js";
+import { contradicts } from "../../src/statements/contradicts.js";
+import { splitStatements } from "../../src/statements/statements.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { COMPATIBLE, CONFLICTS } from "./examples.js";
 
-const located = (...lines: string[]) => statementsOf(lines.join("\n")).map(({ line, text }) => `${line} ${text}`);
+const located = (...lines: string[]) =>
+  splitStatements("a.md", lines.join("\n")).map(({ line, text }) => `${line} ${text}`);
 
 describe("statements", () => {
   test("bullets and sentences keep the line on which they start", () => {
@@ -44,17 +46,16 @@ describe("statements", () => {
 
   test("Windows line ends and a byte order mark change nothing", () => {
     const markdown = "---\na: b c\n---\n# Auth\n> Auth uses JWT\n";
-    expect(statementsOf(`\ufeff${markdown.replaceAll("\n", "\r\n")}`)).toEqual([
-      { text: "Auth uses JWT", line: 5, heading: "Auth", section: 4 },
+    expect(splitStatements("a.md", `\ufeff${markdown.replaceAll("\n", "\r\n")}`)).toEqual([
+      { path: "a.md", text: "Auth uses JWT", line: 5, headings: ["Auth"], section: 4 },
     ]);
   });
 });
 
 describe("contradictions", () => {
   function clashes(files: Record<string, string>): string[] {
-    const entries = (path: string) => statementsOf(files[path]).map((statement) => ({ ...statement, path }));
-    const all = Object.keys(files).flatMap(entries);
-    return all.flatMap((a, at) => all.slice(at + 1).flatMap((b) => contradicts(a, b, entries) ?? []));
+    const all = Object.entries(files).flatMap(([path, text]) => splitStatements(path, text));
+    return all.flatMap((a, at) => all.slice(at + 1).flatMap((b) => contradicts(a, b) ?? []));
   }
   const between = (first: string, second: string) => clashes({ "a.md": first, "b.md": second });
   const within = (entry: string) => clashes({ "a.md": entry });
@@ -82,6 +83,12 @@ describe("contradictions", () => {
     expect(within("# API\nTimeout is 30 s\n# Jobs\nTimeout is 90 s")).toEqual([]);
     expect(within("- API\n  - Timeout is 30 s\n- Jobs\n  - Timeout is 90 s")).toEqual([]);
     expect(within("API:\n- Timeout is 30 s\n\nJobs:\n- Timeout is 90 s")).toEqual([]);
+  });
+
+  test("a field of a record is compared only under the same title", () => {
+    expect(between("# Monday\nOpen bugs: 3", "# Tuesday\nOpen bugs: 5")).toEqual([]);
+    expect(between("# Status\nOpen bugs: 3", "# Status\nOpen bugs: 5")).toEqual(["3 against 5"]);
+    expect(clashes({ "facts/a.md": "Open bugs: 3", "b.md": "Open bugs: 5" })).toEqual(["3 against 5"]);
   });
 
   test("items of one list may share a description", () => {
@@ -112,9 +119,9 @@ describe("contradictions", () => {
   test("the order of two statements does not matter", () => {
     fc.assert(
       fc.property(nearPair, fc.boolean(), fc.constantFrom("A", "B"), ([ours, theirs], sameEntry, heading) => {
-        const a = { text: ours, line: 1, heading: "A", path: "a.md" };
-        const b = { text: theirs, line: 2, heading, path: sameEntry ? "a.md" : "b.md" };
-        return (contradicts(a, b, () => []) === null) === (contradicts(b, a, () => []) === null);
+        const a = { text: ours, line: 1, headings: ["A"], path: "a.md" };
+        const b = { text: theirs, line: 2, headings: [heading], path: sameEntry ? "a.md" : "b.md" };
+        return (contradicts(a, b) === null) === (contradicts(b, a) === null);
       }),
       SEEDED,
     );

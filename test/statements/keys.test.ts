@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keysOf } from "../../src/statements/index.js";
+import { keysOf } from "../../src/statements/keys.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { CONFLICTS, DUPLICATES, LIKELY_CONFLICTS } from "./examples.js";
 import { largestBucket, TEMPLATES } from "./templates.js";

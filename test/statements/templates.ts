@@ -1,4 +1,4 @@
-import { keysOf } from "../../src/statements/index.js";
+import { keysOf } from "../../src/statements/keys.js";
 
 /** A different made-up word for each number. */
 const word = (n: number) => `z${[...String(n)].map((digit) => "bcdfghjklm"[Number(digit)]).join("a")}o`;

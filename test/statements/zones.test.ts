@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compareTexts, cosineDistance, judge, vectorProblem } from "../../src/statements/index.js";
+import { cosineDistance, vectorProblem } from "../../src/model/fact/vectors.js";
+import { compareTexts } from "../../src/statements/compare.js";
+import { judge } from "../../src/statements/zones.js";
 import { nearPair, SEEDED } from "./arbitraries.js";
 import { CHANGED_DETAILS, LIKELY_CONFLICTS } from "./examples.js";
 

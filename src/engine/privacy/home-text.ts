@@ -4,9 +4,9 @@ import type { HomeCause, HomeReason, HomeVersion } from "../../core/types.genera
 import { ownChanges } from "../../git/ledger/history.js";
 import { Originals, type PublicTexts } from "../../guards/descent.js";
 import { withTaggedApart } from "../../guards/personal.js";
+import { isSharedInPart } from "../../markdown/index-lines.js";
 import { splitLines } from "../../markdown/lines.js";
-import { isSharedInPart } from "../../markdown/mentions.js";
-import { type Passage, readPassages, tellingPassages, wordsOf } from "../../markdown/wording.js";
+import { readPassages, tellingPassages, type Wording, wordsOf } from "../../markdown/wording.js";
 import { hashObject, type Version, versionOf } from "../../model/objects.js";
 import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import { editedFiles } from "../edited-files.js";
@@ -193,7 +193,7 @@ export class HomeText {
       if (!isHomeText || this.added.has(version.id) || !this.picks(version)) continue;
       this.added.add(version.id);
       const text = this.textOf(version, (cause) => isHomeLine(version.path, cause));
-      const passagesOf = (one: string): Passage[] => readPassages(one).filter(({ isLabel }) => !isLabel);
+      const passagesOf = (one: string): Wording[] => readPassages(one).filter(({ isLabel }) => !isLabel);
       this.originals.add(version.lines ? passagesOf(text) : tellingPassages(text), version);
       this.originals.add(passagesOf(withTaggedApart(text)), version);
     }

@@ -5,7 +5,7 @@ import { privateLines } from "../../guards/personal.js";
 import { type MarkdownLine, readLines } from "../../markdown/blocks.js";
 import { joinLines, splitLines, withoutEnd } from "../../markdown/lines.js";
 import { linkedPaths } from "../../markdown/links.js";
-import { leadingName, type Mention, nameKey, passagesOf } from "../../markdown/mentions.js";
+import { leadingName, type Mention, mentionSpans, nameKey } from "../../markdown/mentions.js";
 import { type KeptLine, reinsert } from "../../merge/kept-lines.js";
 import type { Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
@@ -96,7 +96,7 @@ function byText(
  */
 function replacedLines(path: string, lastText: string, now: MarkdownLine[]): Map<string, string> {
   const [old, present] = [readLines(lastText), new Set(now.map(({ text }) => withoutEnd(text)))];
-  const passages = passagesOf(path, old, ({ text }) => !present.has(withoutEnd(text)));
+  const passages = mentionSpans(path, old, ({ text }) => !present.has(withoutEnd(text)));
   return new Map(
     passages.flatMap(({ start, mentions }) => {
       const text = old[start]?.text ?? "";
@@ -122,9 +122,8 @@ function* judgeLines(
   let parent: { indent: number; verdict: Verdict } | undefined;
   /** The last heading that did, for as long as lines stand under it. */
   let section: { level: number; verdict: Verdict } | undefined;
-  for (const { start, end, mentions } of passagesOf(index.path, lines, isNew)) {
-    const own = lines.slice(start, end);
-    const [first, fresh] = [own[0] as MarkdownLine, own.filter(isNew)];
+  for (const { start, lines: own, mentions } of mentionSpans(index.path, lines, isNew)) {
+    const [first, fresh] = [own[0], own.filter(isNew)];
     const indent = first.text.search(/\S/);
     if (parent && first.kind !== "blank" && indent <= parent.indent) parent = undefined;
     if (section && first.kind === "heading" && first.level <= section.level) section = undefined;

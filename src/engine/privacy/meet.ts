@@ -2,7 +2,7 @@
 import { textOf } from "../../core/encoding.js";
 import type { Reading } from "../../folder/folder.js";
 import { LARGEST_ENTRY } from "../../folder/replace.js";
-import { isSharedInPart } from "../../markdown/mentions.js";
+import { isSharedInPart } from "../../markdown/index-lines.js";
 import { versionOf } from "../../model/objects.js";
 import type { Session } from "../session.js";
 import { followMoves } from "./home-text.js";

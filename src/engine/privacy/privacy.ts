@@ -1,8 +1,9 @@
 import { textOf } from "../../core/encoding.js";
 import type { HomeCause } from "../../core/types.generated.js";
 import { readLines } from "../../markdown/blocks.js";
+import { isSharedInPart } from "../../markdown/index-lines.js";
 import { splitLines, withoutEnd } from "../../markdown/lines.js";
-import { isSharedInPart, mayMention, passagesOf } from "../../markdown/mentions.js";
+import { mayMention, mentionSpans } from "../../markdown/mentions.js";
 import { hashObject, type Version } from "../../model/objects.js";
 import type { Session } from "../session.js";
 import { HomeText } from "./home-text.js";
@@ -91,7 +92,7 @@ export class Privacy {
     const text = textOf(raw);
     if (isSharedInPart(path) || keptNotes.sharing.has(path) || !mayMention(path, text)) return null;
     const before = new Set(last && splitLines(textOf(objects.blob(last))).map(withoutEnd));
-    for (const { mentions } of passagesOf(path, readLines(text), (line) => !before.has(withoutEnd(line.text))))
+    for (const { mentions } of mentionSpans(path, readLines(text), (line) => !before.has(withoutEnd(line.text))))
       for (const mention of mentions) {
         const from = this.notes.noteNamed(path, mention, ["personal"]);
         if (from !== undefined) return keptNotes.wasReleased(path, text) ? null : { reason: "link", from };

@@ -2,13 +2,10 @@ import { Buckets } from "../../core/buckets.js";
 import type { StatementPlace } from "../../core/types.generated.js";
 import { type Flag, flagOf, flagsAt, hasFlags, putFlag, removeFlag } from "../../metadata/contradictions.js";
 import { assertionOf } from "../../statements/assertion.js";
-import type { Zones } from "../../statements/index.js";
 import { areFacts, isPattern } from "../../statements/patterns.js";
 import { flagFor, type Statements } from "../../statements/standing.js";
 import { givenDistance, hashOf, keysOfUnit, spaced, type Unit } from "../../statements/units.js";
-
-/** The statements that one is worth comparing with. */
-export type Candidates = (unit: Unit) => Iterable<Unit>;
+import type { Zones } from "../../statements/zones.js";
 
 /** What these paths say now and did not before. A statement that only moved between them is not news. */
 export function newsIn(before: Statements, after: Statements, paths: string[]): { fresh: Unit[]; moved: Unit[] } {
@@ -41,22 +38,15 @@ export function tidyFlags(after: Statements, paths: string[], moved: Unit[]): vo
   }
 }
 
-const knownKeys = new WeakMap<Unit, number[]>();
-
-function keysFor(unit: Unit): number[] {
-  if (!knownKeys.has(unit)) knownKeys.set(unit, keysOfUnit(unit));
-  return knownKeys.get(unit) as number[];
-}
-
-/** Those of the pool that share a key with a statement. With `zones`, also those whose own vectors are close to its. */
-export function among(pool: Unit[], zones?: Zones): Candidates {
+/** Those of the pool that share a key with a statement, or whose own vectors are close to its. */
+function among(pool: Unit[], zones: Zones): (unit: Unit) => Set<Unit> {
   const buckets = new Buckets<number, Unit>();
-  for (const unit of pool) buckets.add(keysFor(unit), unit);
-  const embedded = zones ? pool.filter(({ fact }) => fact?.embedding) : [];
-  const limit = zones?.conflict ?? 0;
+  for (const unit of pool) buckets.add(keysOfUnit(unit), unit);
+  const embedded = pool.filter(({ fact }) => fact?.embedding);
+  const limit = zones.conflict;
   return (unit) => {
     const isClose = (other: Unit): boolean => (givenDistance(unit, other, limit) ?? Infinity) <= limit;
-    return new Set([...buckets.near(keysFor(unit)), ...(unit.fact?.embedding ? embedded.filter(isClose) : [])]);
+    return new Set([...buckets.near(keysOfUnit(unit)), ...(unit.fact?.embedding ? embedded.filter(isClose) : [])]);
   };
 }
 
@@ -66,12 +56,8 @@ export function comparable(statements: Statements, units: Unit[]): Unit[] {
 }
 
 /** The pairs that are at odds, unless they belong to a series. A pair may come twice, once from each side. */
-export function* findFlags(
-  statements: Statements,
-  units: Unit[],
-  candidates: Candidates,
-  zones: Zones,
-): Generator<Flag> {
+export function* findFlags(statements: Statements, units: Unit[], pool: Unit[], zones: Zones): Generator<Flag> {
+  const candidates = among(pool, zones);
   for (const unit of units) {
     const rivals = [...candidates(unit)].filter(
       (other) => other.text !== unit.text && statements.clash(other, unit, zones) !== null,

@@ -6,7 +6,7 @@ import type { Tree } from "../../model/tree.js";
 import { diffFiles, filesOf } from "../../model/tree-diff.js";
 import { type Contradiction, distinct, type Statements, statementsOf } from "../../statements/standing.js";
 import { type Unit, zonesOf } from "../../statements/units.js";
-import { among, type Candidates, comparable, findFlags, newsIn, tidyFlags } from "./find.js";
+import { comparable, findFlags, newsIn, tidyFlags } from "./find.js";
 
 /** A generated folder can hold far more look-alike pairs than anyone will read. */
 const MOST_FLAGS = 1000;
@@ -31,8 +31,8 @@ function record(session: Session, after: Statements, flags: Iterable<Flag>, most
   return added;
 }
 
-function compare(session: Session, after: Statements, units: Unit[], candidates: Candidates): Flag[] {
-  return record(session, after, findFlags(after, units, candidates, zonesOf(session.settings)));
+function compare(session: Session, after: Statements, units: Unit[], pool: Unit[]): Flag[] {
+  return record(session, after, findFlags(after, units, pool, zonesOf(session.settings)));
 }
 
 function warnOf(session: Session, after: Statements, flags: Flag[]): void {
@@ -67,7 +67,7 @@ export function flagFacts(session: Session, from: Tree, tree: Tree, paths: strin
   const facts = judged ? [] : fresh.filter((unit) => unit.fact && after.covers(unit));
   if (facts.length > 0 && facts.length <= MOST_NEW_FACTS) {
     const pool = [...filesOf(tree).keys()].filter(isFactPath).flatMap((path) => after.active(path));
-    added.push(...compare(session, after, facts, among(pool, zonesOf(session.settings))));
+    added.push(...compare(session, after, facts, pool));
   }
   warnOf(session, after, added);
 }
@@ -90,5 +90,5 @@ export function flagMeeting(
   };
   const ours = newsTo(remote);
   if (ours.length === 0) return;
-  warnOf(session, after, compare(session, after, ours, among(newsTo(local), zonesOf(session.settings))));
+  warnOf(session, after, compare(session, after, ours, newsTo(local)));
 }

@@ -4,8 +4,9 @@ import { areComparable, distanceBetween, type Embedded } from "../../model/fact/
 import type { Fact } from "../../model/fact/fact.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import { queryTerms } from "../../search/terms.js";
-import type { Verdict, Zones } from "../../statements/index.js";
+import type { Verdict } from "../../statements/compare.js";
 import { keysOfUnit, type Unit, verdictOnFacts } from "../../statements/units.js";
+import type { Zones } from "../../statements/zones.js";
 import type { Note } from "../../view/note.js";
 import type { MemoryView } from "../../view/view.js";
 import { allFacts } from "./read.js";
@@ -93,7 +94,7 @@ export class FactPool {
     const { path, state } = note;
     const fact = note.fact as Fact;
     const known = this.stored.get(note) ?? {
-      ...{ path, text: fact.text, line: fact.line, fact, isLocal: state === "at-home" },
+      ...{ path, text: fact.text, line: fact.line, headings: [], fact, isLocal: state === "at-home" },
       ...this.service.vectorsOf(note),
     };
     this.stored.set(note, known);

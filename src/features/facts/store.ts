@@ -68,6 +68,7 @@ function offersOf(session: Session, entries: NewFact[], vectors: Map<NewFact, Em
       isLocal,
       given: fact.embedding,
       computed: vectors.get(entry),
+      headings: [],
     };
     return { entry, file, item };
   });

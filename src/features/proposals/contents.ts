@@ -9,7 +9,7 @@ import { refuseExcess } from "../../engine/validate-incoming.js";
 import type { Divergence } from "../../git/graph.js";
 import { ownChanges } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
-import { isIndex } from "../../markdown/mentions.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { hasRecord, isConflict, parseRecord, RECORDS, readRecords } from "../../metadata/conflicts.js";
 import { decisionOn, decisionsMark } from "../../metadata/decisions.js";
 import type { Commit } from "../../model/commit.js";

@@ -8,7 +8,7 @@ import { relationOf, shareModeOf } from "../../engine/relation.js";
 import type { Session } from "../../engine/session.js";
 import { verifierOf } from "../../engine/signing/verifier.js";
 import { firstParentLine, ownChanges } from "../../git/ledger/history.js";
-import { isIndex } from "../../markdown/mentions.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { decisionsMark, decisionsSince } from "../../metadata/decisions.js";
 import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";

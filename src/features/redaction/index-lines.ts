@@ -1,7 +1,8 @@
 import { decode, encode, textOf } from "../../core/encoding.js";
 import type { Session } from "../../engine/session.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { revertLinesNaming } from "../../markdown/lines-on-note.js";
-import { isIndex, type Mention, mayMention, nameKey, spelledPath } from "../../markdown/mentions.js";
+import { type Mention, mayMention, nameKey, spelledPath } from "../../markdown/mentions.js";
 import type { ObjectId } from "../../model/objects.js";
 import type { Tree } from "../../model/tree.js";
 import { type Change, filesOf, isMarkdown } from "../../model/tree-diff.js";

@@ -3,7 +3,7 @@ import type { Reader } from "../../engine/reader.js";
 import { removeFromUnpushed, unpushedCommits } from "../../engine/rewrite/unpushed.js";
 import type { Session } from "../../engine/session.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { isIndex } from "../../markdown/mentions.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { isConflict, parseRecord, RECORDS, readRecords } from "../../metadata/conflicts.js";
 import { Redactions } from "../../metadata/tombstones.js";
 import type { Commit } from "../../model/commit.js";

@@ -1,7 +1,7 @@
 import type { EntryList, SearchResult } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { escapeAll, escapeHidden } from "../../guards/hidden-text.js";
-import { wordsOf } from "../../search/terms.js";
+import { searchWords } from "../../search/terms.js";
 import { type MemoryView, withView } from "../../view/view.js";
 import { documentsIn } from "../entries/read.js";
 
@@ -33,7 +33,7 @@ function excerptOf(text: string, words: string[]): { line?: number; excerpt?: st
 
 /** The notes that have every word in some form, in recall's order. The word that is still being typed may be a start. */
 function havingAll(view: MemoryView, query: string): string[] {
-  const words = [...new Set(wordsOf(query))];
+  const words = [...new Set(searchWords(query))];
   const last = words.length > 1 && (words.at(-1) as string).length < SHORTEST_START ? words.pop() : undefined;
   const having = words.map((word) => new Set(view.matches(word, { retired: true }).map(({ path }) => path)));
   return view

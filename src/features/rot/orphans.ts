@@ -1,8 +1,8 @@
+import { isIndex } from "../../markdown/index-lines.js";
 import { folderOf } from "../../markdown/link-graph.js";
-import { isIndex } from "../../markdown/mentions.js";
 import { isFactPath } from "../../model/fact/paths.js";
 import type { Note } from "../../view/note.js";
-import { mentionsIn } from "./mentions.js";
+import { namedPaths } from "./named-paths.js";
 import type { Survey } from "./survey.js";
 
 const READ_BY_NAME = /(?:^|\/)(?:readme|agents|claude|gemini|skill)\.md$/i;
@@ -19,7 +19,7 @@ export function needsNoLink({ path, card }: Note): boolean {
 
 /** The other notes that a note links to or names. A link to a folder leads to all that is in it. */
 export function notesReachedFrom({ notes, graph }: Survey, { path, text, card }: Note): Set<string> {
-  const named = mentionsIn(text).flatMap(({ path: target }) => (/\.\w+$/.test(target) ? { target, isWiki: true } : []));
+  const named = namedPaths(text).flatMap(({ path: target }) => (/\.\w+$/.test(target) ? { target, isWiki: true } : []));
   const targets = new Set([...card.links, ...named].flatMap((link) => graph.resolve(path, link) ?? []));
   for (const folder of [...targets].filter((target) => target.endsWith("/")))
     for (const other of notes.keys()) if (other.startsWith(folder)) targets.add(other);

@@ -13,7 +13,7 @@ import { maskSecrets } from "../../guards/guards.js";
 import type { Commit } from "../../model/commit.js";
 import { deriveId, type ObjectId } from "../../model/objects.js";
 import { CodeHistory } from "./code-history.js";
-import { mentionsIn } from "./mentions.js";
+import { namedPaths } from "./named-paths.js";
 
 /** A commit of more notes is an import, whose notes were not written on this branch. */
 const MOST_NOTES = 20;
@@ -29,7 +29,7 @@ export interface OtherBranch {
 const hashOf = (path: string): string => deriveId(path).slice(0, 10);
 
 function pathsIn(text: string): string[] {
-  const paths = mentionsIn(text.slice(0, LONGEST_NOTE)).map(({ path }) => path.replace(/^\.?\//, ""));
+  const paths = namedPaths(text.slice(0, LONGEST_NOTE)).map(({ path }) => path.replace(/^\.?\//, ""));
   return [...new Set(paths)].filter((path) => !path.split("/").includes(".."));
 }
 

@@ -13,10 +13,10 @@ import { splitLines, withoutEnd } from "../../markdown/lines.js";
 import { readLineAges } from "../../metadata/line-ages.js";
 import { deriveId } from "../../model/objects.js";
 import { CodeHistory, type FileEvent } from "./code-history.js";
-import { type Mention, mentionsIn } from "./mentions.js";
+import { type NamedPath, namedPaths } from "./named-paths.js";
 
 /** A path that the work tree lacks. Its `path` is from the top of the code. */
-type Missing = Mention & { written: string };
+type Missing = NamedPath & { written: string };
 
 export interface StaleMention extends StaleReference {
   written: string;
@@ -45,7 +45,7 @@ function withFolders(path: string): string[] {
 
 function missingIn({ folder }: Session, code: CodeHistory, note: string, text: string): Missing[] {
   const here = dirname(folder.file(note));
-  return mentionsIn(text).flatMap((mention) => {
+  return namedPaths(text).flatMap((mention) => {
     const path = fromTop(code, resolve(mention.path.startsWith("../") ? here : code.top, mention.path));
     const isInMemory = (dir: string) => ifPossible(() => statIfPresent(folder.fs, join(dir, mention.path)));
     return isOutside(path) || code.has(path) || [here, folder.file("")].some(isInMemory)

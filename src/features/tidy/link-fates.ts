@@ -1,6 +1,7 @@
 // What became of the note that a dead link means. Doubt leaves a link to a reader's judgement.
+
+import { isIndex } from "../../markdown/index-lines.js";
 import { destinationOf, fileNameOf, folderOf } from "../../markdown/link-graph.js";
-import { isIndex } from "../../markdown/mentions.js";
 import type { DeadLink } from "../rot/dead-links.js";
 import { indexOver, isEntrance } from "../rot/orphans.js";
 import type { Survey } from "../rot/survey.js";

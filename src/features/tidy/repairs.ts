@@ -3,15 +3,14 @@ import { dirname, join, relative, sep } from "node:path";
 import { Buckets } from "../../core/buckets.js";
 import type { TidyRepair } from "../../core/types.generated.js";
 import { sharedLines } from "../../engine/shared-lines.js";
-import { indexLinesIn, withoutLines } from "../../markdown/index-lines.js";
+import { indexLinesIn, isIndex, withoutLines } from "../../markdown/index-lines.js";
 import { splitLines } from "../../markdown/lines.js";
 import { destinationOf, folderOf, type Link, pathFrom } from "../../markdown/link-graph.js";
 import { findLinks, type PlacedLink } from "../../markdown/links.js";
-import { isIndex } from "../../markdown/mentions.js";
 import { relink } from "../../markdown/relink.js";
 import type { Note } from "../../view/note.js";
 import { type DeadLink, deadLinks } from "../rot/dead-links.js";
-import { replaceMention } from "../rot/mentions.js";
+import { replacePath } from "../rot/named-paths.js";
 import { isEntrance } from "../rot/orphans.js";
 import type { StaleMention } from "../rot/stale-references.js";
 import type { Survey } from "../rot/survey.js";
@@ -70,7 +69,7 @@ function followMovedCode({ view, code }: Survey, plan: NotePlan, mainBranch: Set
     const spelt = written.startsWith("../")
       ? relative(dirname(view.session.folder.file(path)), join(code.top, to)).replaceAll(sep, "/")
       : written.endsWith(from) && written.slice(0, -from.length) + to;
-    const replaced = spelt && replaceMention(lines[line - 1] ?? "", written, spelt);
+    const replaced = spelt && replacePath(lines[line - 1] ?? "", written, spelt);
     if (!replaced) return true;
     lines[line - 1] = replaced;
     plan.repairs.push({ code: "moved-code", path, line, from, to });

@@ -1,3 +1,5 @@
+import { diffArrays } from "diff";
+
 /** `base[start, end)` became `side[from, to)`. */
 export interface Hunk {
   start: number;
@@ -63,41 +65,16 @@ function uniqueMatches(base: readonly string[], side: readonly string[], { start
 
 /** Myers' shortest edit script, as its matches; none when finding it would take too long. */
 function shortestMatches(base: readonly string[], side: readonly string[], { start, end, from, to }: Hunk): Match[] {
-  interface Path {
-    /** The run of equal items that ends the path is `base[entry, x)`, against `side[..., y)`. */
-    entry: number;
-    x: number;
-    y: number;
-    previous: Path | undefined;
-  }
-  const follow = (entry: number, y: number, previous?: Path): Path => {
-    let x = entry;
-    for (; x < end && y < to && base[x] === side[y]; y++) x++;
-    return { entry, x, y, previous };
-  };
-  const extend = (deleting?: Path, inserting?: Path): Path | undefined => {
-    const canInsert = inserting && inserting.y < to;
-    if (deleting && deleting.x < end && !(canInsert && inserting.x > deleting.x)) {
-      return follow(deleting.x + 1, deleting.y, deleting);
-    }
-    return canInsert ? follow(inserting.x, inserting.y + 1, inserting) : undefined;
-  };
-
   // The search costs the square of the distance, so this keeps it in proportion to the input.
-  const maxDistance = Math.min(500, 32 + 4 * Math.sqrt(end - start + to - from));
-  let front: (Path | undefined)[] = [follow(start, from)];
-  while (front.length <= maxDistance) {
-    const done = front.find((path) => path?.x === end && path.y === to);
-    if (done) {
-      const matches: Match[] = [];
-      for (let path: Path | undefined = done; path; path = path.previous) {
-        for (let x = path.x - 1; x >= path.entry; x--) matches.push([x, path.y - (path.x - x)]);
-      }
-      return matches.reverse();
-    }
-    front = [...front, undefined].map((path, k, paths) => extend(paths[k - 1], path));
+  const maxEditLength = Math.min(500, 32 + 4 * Math.sqrt(end - start + to - from));
+  const changes = diffArrays(base.slice(start, end), side.slice(from, to), { maxEditLength }) ?? [];
+  const matches: Match[] = [];
+  for (const { added, removed, count } of changes) {
+    if (added) from += count;
+    else if (removed) start += count;
+    else for (let i = 0; i < count; i++) matches.push([start++, from++]);
   }
-  return [];
+  return matches;
 }
 
 /** A patience diff in bounded time: where an exact answer would be slow, the hunks are merely larger. */

@@ -1,5 +1,5 @@
 import { between, diff, type Hunk, isChange, type Match } from "./diff.js";
-import { overlap, wordsOf } from "./likeness.js";
+import { overlap, plainWords } from "./likeness.js";
 import { isTight, type Line, render, textsOf } from "./lines.js";
 
 /** Lines that share this much are one line, reworded. */
@@ -38,12 +38,12 @@ function slide(hunks: Hunk[], base: Line[], side: Line[]): Hunk[] {
 }
 
 /** Lines that only make sense together: one line, or several whose breaks the other version puts elsewhere. */
-interface Unit {
+interface Run {
   offset: number;
   words: Set<string>;
 }
 
-function unitsOf(lines: Line[], other: Line[]): Unit[] {
+function runsIn(lines: Line[], other: Line[]): Run[] {
   const chunks = (line: Line | undefined) => line?.text.replace(/^[\s>]+/, "").match(/\S+/g) ?? [];
   const unbroken = new Set<string>();
   if (lines.slice(1).some((line) => line.kind === "text")) {
@@ -52,17 +52,20 @@ function unitsOf(lines: Line[], other: Line[]): Unit[] {
   const movedBreak = (line: Line, i: number) =>
     i > 0 && line.kind === "text" && unbroken.has(`${chunks(lines[i - 1]).at(-1)} ${chunks(line)[0]}`);
   const offsets = lines.flatMap((line, i) => (movedBreak(line, i) ? [] : [i]));
-  return offsets.map((offset, i) => ({ offset, words: new Set(wordsOf(render(lines.slice(offset, offsets[i + 1])))) }));
+  return offsets.map((offset, i) => ({
+    offset,
+    words: new Set(plainWords(render(lines.slice(offset, offsets[i + 1])))),
+  }));
 }
 
-function likeness(a: Unit | undefined, b: Unit | undefined): number {
+function likeness(a: Run | undefined, b: Run | undefined): number {
   if (!a || !b) return 0;
   const shared = a.words.size + b.words.size === 0 ? REWORDED : overlap(a.words, b.words);
   return shared >= REWORDED ? shared : 0;
 }
 
-/** Too many to compare each with each: pairs units from both ends for as long as they are alike. */
-function pairEnds(base: Unit[], side: Unit[]): Match[] {
+/** Too many to compare each with each: pairs runs from both ends for as long as they are alike. */
+function pairEnds(base: Run[], side: Run[]): Match[] {
   const most = Math.min(base.length, side.length);
   const top: Match[] = [];
   const bottom: Match[] = [];
@@ -74,7 +77,7 @@ function pairEnds(base: Unit[], side: Unit[]): Match[] {
 }
 
 /** The pairs, in order, with the most likeness between them. */
-function pairUp(base: Unit[], side: Unit[]): Match[] {
+function pairUp(base: Run[], side: Run[]): Match[] {
   if (base.length * side.length > MAX_PAIRS) return pairEnds(base, side);
   const width = side.length + 1;
   const scores = new Float64Array((base.length + 1) * width);
@@ -111,7 +114,7 @@ function splitAtHeading(hunk: Hunk, base: Line[], side: Line[]): Hunk[] {
 function refine(hunk: Hunk, base: Line[], side: Line[]): Hunk[] {
   const [removed, added] = [base.slice(hunk.start, hunk.end), side.slice(hunk.from, hunk.to)];
   if (removed.length * added.length <= 1 || removed.length + added.length > MAX_LINES) return [hunk];
-  const [was, now] = [unitsOf(removed, added), unitsOf(added, removed)];
+  const [was, now] = [runsIn(removed, added), runsIn(added, removed)];
   const inLines = ({ start, end, from, to }: Hunk): Hunk => ({
     start: hunk.start + (was[start]?.offset ?? removed.length),
     end: hunk.start + (was[end]?.offset ?? removed.length),

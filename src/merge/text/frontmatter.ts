@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq } from "yaml";
 import { parseYaml } from "../../markdown/yaml.js";
 import { type Line, render } from "./lines.js";
-import { mergePassages } from "./passages.js";
+import { mergeLines } from "./merge-lines.js";
 import { decided, disputed, isDisputed, type Piece, picked } from "./pieces.js";
 import { laterSide } from "./stamps.js";
 import { mapVersions, otherSide, pick, SIDES, type Versions } from "./types.js";
@@ -73,11 +73,11 @@ function mergeCollection(key: string, fields: Versions<Field>, values: Both, con
       lines: parts[version].own.get(name) ?? [],
     });
     return [
-      ...mergePassages(mapVersions(parts, ({ comments }) => comments.get(name) ?? [])),
+      ...mergeLines(mapVersions(parts, ({ comments }) => comments.get(name) ?? [])),
       ...mergeField(name, { base: field("base"), ours: field("ours"), theirs: field("theirs") }, context),
     ];
   });
-  return pieces && [...pieces, ...mergePassages(mapVersions(parts, ({ rest }) => rest))];
+  return pieces && [...pieces, ...mergeLines(mapVersions(parts, ({ rest }) => rest))];
 }
 
 /** What stands left of a field's value, and right of it. */
@@ -136,7 +136,7 @@ function mergeField(name: string, fields: Versions<Field>, context: Context): Pi
     // Records can be edited in place, for as long as neither side adds or removes one.
     const sizes = nodes.map((node) => (isSeq(node) && node.items.every(isMap) ? node.items.length : undefined));
     const isSafe = (sizes[0] && new Set(sizes).size === 1) || (SET_KEY.test(name) && nodes.every(isSeq));
-    if (isBlock(base?.node) && isSafe) return mergePassages(lines);
+    if (isBlock(base?.node) && isSafe) return mergeLines(lines);
   }
   return [decided(lines, mergeRestyled(name, fields, values, context))];
 }
@@ -181,7 +181,7 @@ export function mergeFrontmatter(heads: Versions<Line[]>, isStamp: IsStamp): Pie
   return [
     picked(mapVersions(heads, (head) => head.slice(0, 1))),
     ...(byKey ??
-      mergePassages(mapVersions(fields, ({ lines }) => lines)).map((piece) => overStamps(overQuoting(piece), isStamp))),
+      mergeLines(mapVersions(fields, ({ lines }) => lines)).map((piece) => overStamps(overQuoting(piece), isStamp))),
     picked(mapVersions(heads, (head) => head.slice(-1))),
   ];
 }

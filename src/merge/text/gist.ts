@@ -1,6 +1,6 @@
 import { isCode, withoutMarker } from "../../markdown/blocks.js";
-import { isNumeric, isQuantity, LOOK_ALIKE, negationsIn, overlap, withoutFiller, wordsOf } from "./likeness.js";
-import { type Block, type Line, render } from "./lines.js";
+import { isNumeric, isQuantity, LOOK_ALIKE, negationsIn, overlap, plainWords, withoutFiller } from "./likeness.js";
+import { type Line, type NestedBlock, render } from "./lines.js";
 import { compareTopics, nested, partsOf } from "./topics.js";
 
 /** What a block says, in the form needed to ask whether another block says it differently. */
@@ -42,21 +42,21 @@ const REMARK =
 
 /** A rule, a tag, a code block or a label such as "Example:" is rightly repeated by each side. */
 export const isStatement = (line: Line): boolean =>
-  !isCode(line) && wordsOf(line.text).length > 0 && !(line.kind === "text" && /^\s*<|:[*_]*\s*$/.test(line.text));
+  !isCode(line) && plainWords(line.text).length > 0 && !(line.kind === "text" && /^\s*<|:[*_]*\s*$/.test(line.text));
 
 function subjectOf(head: Line): string | undefined {
   const text = withoutMarker(head.text);
-  if (head.kind === "heading") return /^\[?v?(\d+(?:\.\d+){2,})/.exec(text)?.[1] ?? wordsOf(text).join(" ");
+  if (head.kind === "heading") return /^\[?v?(\d+(?:\.\d+){2,})/.exec(text)?.[1] ?? plainWords(text).join(" ");
   if (isCode(head)) return undefined;
   const patterns = head.kind === "row" ? [/^\|?([^|]*)/] : SUBJECTS;
-  const words = wordsOf(patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean) ?? "");
+  const words = plainWords(patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean) ?? "");
   const subject = words.join(" ");
   // A date or a running number tells when an entry was made, and two entries can share it.
   return words.every(isNumeric) || REMARK.test(subject) ? undefined : subject;
 }
 
-export function gistOf(block: Block): Gist {
-  const words = block.flatMap(({ kind, text }) => (kind === "fence" ? [] : wordsOf(text)));
+export function gistOf(block: NestedBlock): Gist {
+  const words = block.flatMap(({ kind, text }) => (kind === "fence" ? [] : plainWords(text)));
   const shape = words.map((word) => (isNumeric(word) ? "#" : word)).join(" ");
   const [head] = block;
   const link = head.kind === "row" ? LINK_CELL.exec(head.text)?.[1] : undefined;
@@ -108,9 +108,9 @@ export function lookAlike(a: Gist, b: Gist, neighbours: Gist[] = []): boolean {
 }
 
 /** Whether `long` says all that `short` does, word for word, and then adds to it without taking it back. */
-export function elaborates(long: Block, short: Block): boolean {
+export function elaborates(long: NestedBlock, short: NestedBlock): boolean {
   if (long.some(isCode) || long[0].kind === "heading" || long[0].kind === "row") return false;
-  const flat = (block: Block) =>
+  const flat = (block: NestedBlock) =>
     render(block)
       .trimEnd()
       .replace(/^(\s*)[*+] /, "$1- ")

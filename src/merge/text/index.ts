@@ -6,8 +6,8 @@ import { readAlike } from "./encodings.js";
 import { mergeFrontmatter } from "./frontmatter.js";
 import { type Document, parseDocument } from "./lines.js";
 import { withMarkers } from "./markers.js";
+import { mergeLines } from "./merge-lines.js";
 import { followMoves } from "./moves.js";
-import { mergePassages } from "./passages.js";
 import { review } from "./review.js";
 import { DEFAULT_STAMP_KEYS, stampMatcher } from "./stamps.js";
 import { decide } from "./take.js";
@@ -47,7 +47,7 @@ function mergePlain(texts: Versions<string>, stampKeys: readonly string[]): Merg
       mapVersions(documents, ({ head }) => head),
       stampMatcher(stampKeys),
     ),
-    ...review(mergePassages(bodies), bodies),
+    ...review(mergeLines(bodies), bodies),
   ];
   return toChunks(inOrder ? pieces : pieces.map(swapped), documents);
 }

@@ -1,7 +1,7 @@
 import { isCode } from "../../markdown/blocks.js";
 import { between, diff, inOrder, type Match } from "./diff.js";
 import { elaborates, type Gist, gistOf, isStatement, lookAlike } from "./gist.js";
-import { type Block, blocksOf, isLabel, isTight, type Line, render, sameText, textsOf } from "./lines.js";
+import { isLabel, isTight, type Line, type NestedBlock, nestedBlocks, render, sameText, textsOf } from "./lines.js";
 import { addedBy, decided, disputed, type Piece } from "./pieces.js";
 import { SIDES, type Side } from "./types.js";
 
@@ -27,7 +27,7 @@ export function contains(long: Line[], short: Line[]): boolean {
 }
 
 /** Deeper blocks go first: they continue what is above, and would be cut off from it by a shallower one. */
-function depthOf([head]: Block): number {
+function depthOf([head]: NestedBlock): number {
   if (head.kind === "heading") return head.level;
   if (head.kind === "text" && head.indent === 0 && !head.wrapped && isLabel(head)) return 7;
   return 10 + (head.wrapped ? 1000 : 2 * head.indent) + (isTight(head) ? 1 : 0);
@@ -47,7 +47,7 @@ function firstSide(lines: Sides<Line[]>): Side {
   return ourKey < theirKey !== descending ? "ours" : "theirs";
 }
 
-function keepBoth(blocks: Sides<Block[]>): Piece[] {
+function keepBoth(blocks: Sides<NestedBlock[]>): Piece[] {
   const first = firstSide({ ours: blocks.ours.flat(), theirs: blocks.theirs.flat() });
   const ranked = (first === "ours" ? SIDES : SIDES.toReversed()).flatMap((side) => {
     // A side's own order must hold, so no block ranks deeper than the one before it.
@@ -68,9 +68,9 @@ function leadsOn(line: Line | undefined): boolean {
 }
 
 /** Prose, or a whole titled text: not plainly one entry among others. */
-const isDraft = ([head]: Block) => head.level === 1 || !["item", "row", "heading", "rule"].includes(head.kind);
+const isDraft = ([head]: NestedBlock) => head.level === 1 || !["item", "row", "heading", "rule"].includes(head.kind);
 
-function canStandTogether({ ours, theirs }: Sides<Block[]>, place: Place): boolean {
+function canStandTogether({ ours, theirs }: Sides<NestedBlock[]>, place: Place): boolean {
   const [ourFirst, theirFirst] = [ours[0], theirs[0]];
   if (!ourFirst || !theirFirst) return true;
   // Two endings for one sentence, or two openings for the text below.
@@ -81,7 +81,7 @@ function canStandTogether({ ours, theirs }: Sides<Block[]>, place: Place): boole
 }
 
 /** Pairs each block with the other side's version of it, if any. `undefined` when there are too many to compare. */
-function counterparts({ ours, theirs }: Sides<Block[]>, place: Place): Match[] | undefined {
+function counterparts({ ours, theirs }: Sides<NestedBlock[]>, place: Place): Match[] | undefined {
   const matches: Match[] = [];
   const taken = new Set<number>();
   const sameHead = new Map<string, number[]>();
@@ -103,7 +103,7 @@ function counterparts({ ours, theirs }: Sides<Block[]>, place: Place): Match[] |
   const free = [...theirs.entries()].filter(([t]) => !taken.has(t));
   if (unmatched.length * free.length > MAX_PAIRS) return undefined;
   if (unmatched.length * free.length === 0) return matches;
-  const gists = (entries: [number, Block][]) =>
+  const gists = (entries: [number, NestedBlock][]) =>
     entries.filter(([, b]) => isStatement(b[0]) || isCode(b[0])).map(([i, b]): [number, Gist] => [i, gistOf(b)]);
   const neighbours = place.neighbours.map((line) => gistOf([line]));
   const candidates = gists(free);
@@ -117,7 +117,7 @@ function counterparts({ ours, theirs }: Sides<Block[]>, place: Place): Match[] |
   return matches.sort((a, b) => a[0] - b[0]);
 }
 
-function mergeCounterparts(ours: Block, theirs: Block, place: Place, nesting: number): Piece[] {
+function mergeCounterparts(ours: NestedBlock, theirs: NestedBlock, place: Place, nesting: number): Piece[] {
   const whole = { base: [], ours, theirs };
   if (sameText(ours, theirs) || elaborates(ours, theirs)) return [decided(whole, render(ours))];
   if (elaborates(theirs, ours)) return [decided(whole, render(theirs))];
@@ -132,7 +132,7 @@ function mergeCounterparts(ours: Block, theirs: Block, place: Place, nesting: nu
 
 /** Merges what both sides added at one place: both stand, shared blocks once, and look-alikes are disputed. */
 export function mergeInserts(lines: Sides<Line[]>, place: Place, nesting = 0): Piece[] {
-  const blocks = { ours: blocksOf(lines.ours), theirs: blocksOf(lines.theirs) };
+  const blocks = { ours: nestedBlocks(lines.ours), theirs: nestedBlocks(lines.theirs) };
   const cutsCode = (side: Line[]) => side[0]?.kind === "code" || side.at(-1)?.next?.kind === "code";
   const hunks = diff(blocks.ours.map(render), blocks.theirs.map(render));
   const holdsOther = { ours: hunks.every((h) => h.from === h.to), theirs: hunks.every((h) => h.start === h.end) };

@@ -1,8 +1,7 @@
+import { UNSPACED } from "../../core/split-words.js";
 import { withoutMarker } from "../../markdown/blocks.js";
 
-/** Scripts written without spaces are compared a character at a time. */
-export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
-
+// Scripts without spaces are compared a character at a time. A segmenter would let the Node version decide a merge.
 const LETTERS = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}_]){1,200}`;
 const WORD = new RegExp(String.raw`https?://[^\s)>]+|[${UNSPACED}]|${LETTERS}(?:[.'’/-]${LETTERS}){0,20}`, "gu");
 
@@ -23,7 +22,7 @@ const NEGATING = setOf(`not no never none nor neither nothing nobody cannot dont
   nicht nie niemals kein keine keinen ne pas jamais nunca não non niet не нет 不 没 勿 禁 未 非 无`);
 
 /** Lower case, without the list or heading marker. A version, date, path or address is one word. */
-export const wordsOf = (text: string): string[] => withoutMarker(text).toLowerCase().match(WORD) ?? [];
+export const plainWords = (text: string): string[] => withoutMarker(text).toLowerCase().match(WORD) ?? [];
 
 export const withoutFiller = (words: string[]): string[] => words.filter((word) => !FILLER.has(word));
 
@@ -35,7 +34,7 @@ export const isQuantity = (word: string): boolean => isNumeric(word) || COUNTS.h
 export const negates = (word: string): boolean => NEGATING.has(word) || /n['’]t$/.test(word);
 
 export const negationsIn = (text: string): string[] => [
-  ...wordsOf(text).filter(negates),
+  ...plainWords(text).filter(negates),
   ...(text.match(/~~|[❌🚫⛔]/gu) ?? []),
 ];
 

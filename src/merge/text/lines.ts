@@ -1,4 +1,4 @@
-import { isTableDelimiter, type MarkdownLine, readLines } from "../../markdown/blocks.js";
+import { isProse, isTableDelimiter, type MarkdownLine, readLines } from "../../markdown/blocks.js";
 
 /**
  * A line with something on it. Blank lines only space the others, so they are kept beside them and never compared;
@@ -64,7 +64,7 @@ export function continuesProse(line: Line | undefined): line is Line {
 /** A line that introduces what follows, as a heading does: "Never:", a line in bold, a few words above a list. */
 export function isLabel(line: Line): boolean {
   const { kind, text, next } = line;
-  if ((kind !== "text" && kind !== "item") || !next || next.wrapped || next.parent === line) return false;
+  if (!isProse(line) || !next || next.wrapped || next.parent === line) return false;
   if (/[:：][*_]*\s*$/.test(text.slice(-8))) return true;
   if (kind === "item" || line.wrapped) return false;
   if (HTML_HEADING.test(text)) return true;
@@ -77,7 +77,7 @@ function markWrapped(lines: Line[]): void {
   let reachesStop = false;
   for (const above of lines.toReversed()) {
     const line = above.next;
-    if (line?.kind !== "text" || !isTight(line) || (above.kind !== "text" && above.kind !== "item")) {
+    if (line?.kind !== "text" || !isTight(line) || !isProse(above)) {
       reachesStop = false;
       continue;
     }
@@ -136,8 +136,8 @@ export function parseDocument(source: string, frontmatter?: string): Document {
 }
 
 /** Splits consecutive lines into blocks: a line with all that belongs to it, such as a section or a list item. */
-export function blocksOf(lines: readonly Line[]): Block[] {
-  const blocks: Block[] = [];
+export function nestedBlocks(lines: readonly Line[]): NestedBlock[] {
+  const blocks: NestedBlock[] = [];
   const members = new Set<Line | undefined>();
   for (const line of lines) {
     if (members.has(line.parent)) blocks.at(-1)?.push(line);
@@ -147,4 +147,4 @@ export function blocksOf(lines: readonly Line[]): Block[] {
   return blocks;
 }
 
-export type Block = [head: Line, ...rest: Line[]];
+export type NestedBlock = [head: Line, ...rest: Line[]];

@@ -1,6 +1,6 @@
 // A line takes part of its meaning from what it stands under: "Never", "Allowed", a table's columns.
 import { withoutMarker } from "../../markdown/blocks.js";
-import { LOOK_ALIKE, negates, overlap, wordsOf } from "./likeness.js";
+import { LOOK_ALIKE, negates, overlap, plainWords } from "./likeness.js";
 import { isLabel, type Line, parseDocument, render, sameText } from "./lines.js";
 import type { Piece } from "./pieces.js";
 import { spacing } from "./spacing.js";
@@ -45,15 +45,11 @@ function wording({ text }: Line): string {
 }
 
 /** Numbers each line by the wording of all that it stands under, so that equal numbers mean equal places. */
-function placesIn(
-  owners: Map<Line, Line | undefined>,
-  numbers: Map<string, number>,
-  withTitle: boolean,
-): Map<Line, number> {
+function placesIn(owners: Map<Line, Line | undefined>, numbers: Map<string, number>): Map<Line, number> {
   const places = new Map<Line, number>();
   const inside = new Map<Line | undefined, number>([[undefined, 0]]);
   for (const [line, owner] of owners) {
-    if (owner && !inside.has(owner) && (withTitle || owner.level !== 1)) {
+    if (owner && !inside.has(owner)) {
       const key = `${places.get(owner)} ${openingOf(owner)}${wording(owner)}`;
       if (!numbers.has(key)) numbers.set(key, numbers.size + 1);
       inside.set(owner, numbers.get(key) ?? 0);
@@ -82,10 +78,7 @@ function displacedFrom(side: Side, pieces: Piece[], lines: Line[], skipsTitle: b
   const written = new Map(pieces.flatMap((piece) => piece[side].map((line): [Line, Piece] => [line, piece])));
   const owners = { meant: ownersIn(lines, skipsTitle), merged: ownersIn([...merge.keys()], skipsTitle) };
   const numbers = new Map<string, number>();
-  const [ofProse, ofItems] = [false, true].map((withTitle) => ({
-    meant: placesIn(owners.meant, numbers, withTitle),
-    merged: placesIn(owners.merged, numbers, withTitle),
-  }));
+  const places = { meant: placesIn(owners.meant, numbers), merged: placesIn(owners.merged, numbers) };
 
   const displaced = new Set<Piece>();
   const above = new Set<Piece>();
@@ -98,17 +91,11 @@ function displacedFrom(side: Side, pieces: Piece[], lines: Line[], skipsTitle: b
       if (piece) above.add(piece);
     }
   };
-  const sections = new Set<Piece>();
   const news = new Map<Piece, Map<string, Line[]>>();
   for (const [line, piece] of merge) {
     if (!news.has(piece)) news.set(piece, newLines(piece, side));
     const original = news.get(piece)?.get(line.text)?.pop();
-    // A title may complete the items under it. A whole new section speaks for itself, and so does prose, unless it
-    // stands directly under a title that was replaced.
-    if (original?.kind === "heading") sections.add(piece);
-    const leansOnTitle = !skipsTitle && owners.merged.get(line)?.level === 1;
-    const places = (line.kind === "text" && !leansOnTitle) || sections.has(piece) ? ofProse : ofItems;
-    if (!original || places?.meant.get(original) === places?.merged.get(line)) continue;
+    if (!original || places.meant.get(original) === places.merged.get(line)) continue;
     displaced.add(piece);
     blame(original, "meant", written);
     blame(line, "merged", merge);
@@ -134,7 +121,7 @@ function newLines(piece: Piece, side: Side): Map<string, Line[]> {
 /** The pieces with a new or changed line that the merge would put under other words than its author did. */
 export function displaced(pieces: Piece[], lines: Record<Side, Line[]>): Piece[] {
   // A title names the file. Unless it is replaced outright, the sections under it speak for themselves.
-  const title = (side: Side) => new Set(wordsOf(lines[side].find(({ level }) => level === 1)?.text ?? ""));
+  const title = (side: Side) => new Set(plainWords(lines[side].find(({ level }) => level === 1)?.text ?? ""));
   const [ours, theirs] = [title("ours"), title("theirs")];
   const denials = (words: Set<string>): string => [...words].filter(negates).join();
   const isKept = overlap(ours, theirs) >= LOOK_ALIKE && denials(ours) === denials(theirs);

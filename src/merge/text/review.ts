@@ -26,15 +26,15 @@ const MAX_HOME = 1000;
 const isInsert = ({ piece }: Addition) => piece.base.length === 0;
 const isUntouched = ({ base, ours, theirs }: Piece) => sameText(base, ours) && sameText(base, theirs);
 
-function additionsBy(side: Side, pieces: Piece[]): Addition[] {
+function additionsBy(side: Side, pieces: Piece[], picks: (line: Line) => boolean): Addition[] {
   return pieces.flatMap((piece) => {
     if (!piece.merged || sameText(piece[side], piece.base)) return [];
     const others = new Set(textsOf([...piece.base, ...piece[otherSide(side)]]));
-    return piece[side].filter((line) => !others.has(line.text) && isStatement(line)).map((line) => ({ piece, line }));
+    return piece[side].filter((line) => !others.has(line.text) && picks(line)).map((line) => ({ piece, line }));
   });
 }
 
-function report(keys: string[]): (key: string) => number {
+function counted(keys: string[]): (key: string) => number {
   const counts = new Map<string, number>();
   for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
   return (key) => counts.get(key) ?? 0;
@@ -42,7 +42,7 @@ function report(keys: string[]): (key: string) => number {
 
 /** Additions that put back a line of the base which the other side deleted, reworded or moved somewhere else. */
 function revivals(added: Additions, lines: Versions<Line[]>): Addition[] {
-  const count = mapVersions(lines, (version) => report(textsOf(version)));
+  const count = mapVersions(lines, (version) => counted(textsOf(version)));
   return SIDES.flatMap((side) => {
     const other = otherSide(side);
     const alsoAdded = new Set(added[other].map(({ line }) => line.text));
@@ -60,10 +60,11 @@ function revivals(added: Additions, lines: Versions<Line[]>): Addition[] {
 
 /** Inserts that are a moved and reworded form of a line which the other side deleted. */
 function disguisedRevivals(added: Additions, pieces: Piece[]): Addition[] {
-  const deletedByBoth = pieces.filter(({ ours, theirs }) => ours.length + theirs.length === 0);
-  const deleted = deletedByBoth.flatMap(({ base }) =>
-    base.filter((line) => line.kind !== "heading" && isStatement(line)),
-  );
+  const deleted = pieces.flatMap(({ base, ours, theirs, merged }) => {
+    if (merged !== "") return [];
+    const kept = new Set(textsOf([...ours, ...theirs]));
+    return base.filter((line) => !kept.has(line.text) && line.kind !== "heading" && isStatement(line));
+  });
   const inserts = [...added.ours, ...added.theirs].filter(isInsert);
   if (deleted.length === 0 || deleted.length * inserts.length > MAX_PAIRS) return [];
   const gone = deleted.map((line) => gistOf([line]).terms).filter((terms) => terms.size > 1);
@@ -108,7 +109,7 @@ function echoes(added: Additions, base: Line[]): [Addition, Addition][] {
   });
   if (suspects.length === 0) return [];
   // What the base already repeats there is the pattern of that list.
-  const usual = report(base.filter(isCandidate).flatMap((line) => marksOf(gistOf([line]))));
+  const usual = counted(base.filter(isCandidate).flatMap((line) => marksOf(gistOf([line]))));
   return suspects.filter(({ mark }) => usual(mark) < 2).map(({ pair }) => pair);
 }
 
@@ -141,15 +142,11 @@ function rivalsBeside(added: Additions, pieces: Piece[]): Addition[] {
 
 /** One label over code that starts alike, which each side brought to a different place under one heading. */
 function doubledExamples(pieces: Piece[]): Piece[] {
+  const isLabel = ({ kind, next }: Line) => kind === "text" && next?.kind === "fence";
   const examplesBy = (side: Side) =>
-    pieces.flatMap((piece) => {
-      if (!piece.merged || sameText(piece[side], piece.base)) return [];
-      const others = new Set(textsOf([...piece.base, ...piece[otherSide(side)]]));
-      const labels = piece[side].filter(
-        ({ kind, text, next }) => kind === "text" && next?.kind === "fence" && !others.has(text),
-      );
-      return labels.map((label): [string, Piece] => [homeOf(label) + label.text + label.next?.next?.text, piece]);
-    });
+    additionsBy(side, pieces, isLabel).map(
+      ({ line, piece }) => [homeOf(line) + line.text + line.next?.next?.text, piece] as const,
+    );
   const theirs = new Map(examplesBy("theirs"));
   return examplesBy("ours").flatMap(([example, piece]) => {
     const twin = theirs.get(example);
@@ -159,7 +156,7 @@ function doubledExamples(pieces: Piece[]): Piece[] {
 
 /** Looks across the whole text for what no single place shows: revived, doubled, rival and displaced lines. */
 export function review(pieces: Piece[], lines: Versions<Line[]>): Piece[] {
-  const added = { ours: additionsBy("ours", pieces), theirs: additionsBy("theirs", pieces) };
+  const added = { ours: additionsBy("ours", pieces, isStatement), theirs: additionsBy("theirs", pieces, isStatement) };
   const suspects = [...revivals(added, lines), ...disguisedRevivals(added, pieces), ...rivalsBeside(added, pieces)];
   const doubtful = new Set([...suspects.map(({ piece }) => piece), ...doubledExamples(pieces), ...splitWholes(pieces)]);
   /** Each repeat that can go, with the piece that stays. */

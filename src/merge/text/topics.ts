@@ -89,9 +89,9 @@ function areTastes(a: Clause, b: Clause): boolean {
   return isPhrase(first) && isPhrase(second) && without(first, second).length === first.length;
 }
 
-type Verdict = "apart" | "rivals" | undefined;
+type Relation = "apart" | "rivals" | undefined;
 
-function compareClauses(a: Clause, b: Clause): Verdict {
+function compareClauses(a: Clause, b: Clause): Relation {
   const oneValue = swapIn(a.rest, b.rest) !== undefined;
   if (nested(a.subject, b.subject)) {
     if (areTastes(a, b)) return "apart";
@@ -153,7 +153,7 @@ function read(all: string[]) {
 }
 
 /** What the grammar of two statements says: that they are about different things, that they are rivals, or nothing. */
-export function compareTopics(ours: string[], theirs: string[]): Verdict {
+export function compareTopics(ours: string[], theirs: string[]): Relation {
   if (ours.length > MAX_WORDS || theirs.length > MAX_WORDS) return undefined;
   const [{ words: a, clause: first }, { words: b, clause: second }] = [read(ours), read(theirs)];
   if (a.length === b.length && a.every((word, i) => word === b[i])) return undefined;

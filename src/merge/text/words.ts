@@ -1,5 +1,7 @@
+import { UNSPACED } from "../../core/split-words.js";
+import { BULLET } from "../../markdown/blocks.js";
 import { diff, isInsert } from "./diff.js";
-import { LOOK_ALIKE, negationsIn, overlap, UNSPACED, withoutFiller, wordsOf } from "./likeness.js";
+import { LOOK_ALIKE, negationsIn, overlap, plainWords, withoutFiller } from "./likeness.js";
 import { sameText, textsOf } from "./lines.js";
 import { type Edit, type Region, regionsOf } from "./regions.js";
 import { mergeSeries } from "./series.js";
@@ -63,7 +65,7 @@ const changed = (region: Region<Token>, side: Side) => !sameText(region.base, re
 function echo(regions: Region<Token>[]): boolean {
   const addedBy = (side: Side) => {
     const own = regions.filter((region) => changed(region, side) && !changed(region, otherSide(side)));
-    return new Set(withoutFiller(own.flatMap((region) => wordsOf(textOf(region[side])))));
+    return new Set(withoutFiller(own.flatMap((region) => plainWords(textOf(region[side])))));
   };
   const [ours, theirs] = [addedBy("ours"), addedBy("theirs")];
   return Math.min(ours.size, theirs.size) > 2 && overlap(ours, theirs) >= LOOK_ALIKE;
@@ -129,13 +131,13 @@ function mergeSentences(texts: Versions<string>): string | undefined {
   return merged;
 }
 
-const BULLET = /^[\s>]*(?:[-*+]|\d{1,9}[.)]) +/;
+const ITEM_MARK = new RegExp(String.raw`^[\s>]*${BULLET} +`);
 
 /** Merges two rewrites of one passage. `undefined` when the result might say what neither side said. */
 export function mergeWords(texts: Versions<string>): string | undefined {
   // A new number or style of bullet says nothing about the item.
-  const bullet = pick(mapVersions(texts, (text) => BULLET.exec(text)?.[0] ?? ""));
-  const words = mapVersions(texts, (text) => text.replace(BULLET, ""));
+  const bullet = pick(mapVersions(texts, (text) => ITEM_MARK.exec(text)?.[0] ?? ""));
+  const words = mapVersions(texts, (text) => text.replace(ITEM_MARK, ""));
   const merged = mergeSeries(words) ?? mergeSentences(words);
   return bullet === undefined || merged === undefined ? undefined : bullet + merged;
 }

@@ -3,7 +3,7 @@ import { badUsage } from "../../core/errors.js";
 import type { Baseline, Briefing } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { isIndex } from "../../markdown/mentions.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { type MemoryView, withView } from "../../view/view.js";
 import type { ContextOptions } from "../context.js";
 import { readSession, sessionKey, updateSession } from "../sessions/records.js";

@@ -1,7 +1,7 @@
 // The order in which a briefing names notes.
 import { ownChanges } from "../../git/ledger/history.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import { linkedPaths } from "../../markdown/links.js";
-import { isIndex } from "../../markdown/mentions.js";
 import { queryTerms, termsOf } from "../../search/terms.js";
 import type { Hit, MemoryView } from "../../view/view.js";
 

@@ -4,7 +4,7 @@ import type { SessionRecord } from "../../core/types.generated.js";
 import { newStatements, relatedTo } from "../../features/contradictions/related.js";
 import { ownChanges } from "../../git/ledger/history.js";
 import { parseMessage } from "../../git/ledger/trailers.js";
-import { isIndex } from "../../markdown/mentions.js";
+import { isIndex } from "../../markdown/index-lines.js";
 import type { Commit } from "../../model/commit.js";
 import { deriveId } from "../../model/objects.js";
 import type { Note } from "../../view/note.js";

@@ -163,8 +163,8 @@ test.each([
 
 test("a field that has many values is a pattern, and gets no flag", async () => {
   const { ana, ben, plain } = await team({ "other.md": "Lunch is at noon.\n" });
-  await ben.share({ "a.md": "Open bugs: 1\n", "b.md": "Open bugs: 2\n" });
-  await ana.share({ "c.md": "Open bugs: 3\n" });
+  await ben.share({ "a.md": "# Run\nOpen bugs: 1\n", "b.md": "# Run\nOpen bugs: 2\n" });
+  await ana.share({ "c.md": "# Run\nOpen bugs: 3\n" });
   expect(Object.keys(await plain.files()).join()).not.toContain("contradictions");
 });
 

@@ -83,6 +83,7 @@ describe("both sides append", () => {
   test("a rival is found when it took the place of a deleted item", () => {
     const mysql = `${base}${ana}- The database is MySQL\n`;
     expectConflict(base + ana, `${base}- The database is Postgres\n`, mysql);
+    expectConflict(base + ana, `${base}- The database is Amazon Aurora\n`, mysql);
     expectMerge(base + ana, base + vpn, mysql, `${base}${vpn}- The database is MySQL\n`);
   });
 

@@ -112,6 +112,22 @@ describe("wrapped text", () => {
     expectMerge(`# T\n\n${wide}`, `# T\n\n${narrow}`, "# T\n", "# T\n");
     expectMerge(wide, narrow, `${wide}Ana owns it.\n`, `${narrow}Ana owns it.\n`);
   });
+  test("an edit anywhere in a long paragraph keeps the other side's wrapping", () => {
+    const words = Array.from(
+      { length: 120 },
+      (_, i) => `${i % 8 === 0 ? "Word" : "word"}${i}${i % 8 === 7 ? "." : ""}`,
+    );
+    const wrapped = (all: string[], width: number) =>
+      all.map((word, i) => word + (i % width === width - 1 ? "\n" : " ")).join("");
+    for (const [at, word] of words.entries()) {
+      const edited = words.with(at, word.toUpperCase());
+      expectMerge(wrapped(words, 10), wrapped(words, 12), wrapped(edited, 10), wrapped(edited, 12));
+    }
+  });
+  test("look-alike sentences at the two ends of a paragraph conflict", () => {
+    const text = "Lunch is served. Then wait. Then leave.";
+    expectConflict(md(text), md(`Deploy the api on Monday. ${text}`), md(`${text} Deploy the api on Friday.`));
+  });
   test("a re-wrap does not hide a rival edit", () => {
     expectConflict(wide, narrow.replace("staging", "test"), wide.replace("staging", "production"));
   });

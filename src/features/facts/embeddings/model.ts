@@ -1,4 +1,4 @@
-import type { Vector } from "../../../statements/index.js";
+import type { Vector } from "../../../model/fact/vectors.js";
 
 /** One vector for each text, in order. */
 export type Model = (texts: string[]) => Promise<Vector[]>;

@@ -1,6 +1,6 @@
 import { LARGEST_ENTRY } from "../../../folder/replace.js";
 import type { ObjectStore } from "../../../git/object-store.js";
-import { isIndex } from "../../../markdown/mentions.js";
+import { isIndex } from "../../../markdown/index-lines.js";
 import { isConflict, parseRecord, putRecord, RECORDS, removeRecord } from "../../../metadata/conflicts.js";
 import { readTombstones } from "../../../metadata/tombstones.js";
 import type { ObjectId } from "../../../model/objects.js";

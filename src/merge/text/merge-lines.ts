@@ -1,9 +1,9 @@
 import { isCode } from "../../markdown/blocks.js";
-import { diff, isInsert, survivors } from "./diff.js";
+import { diff, isInsert } from "./diff.js";
 import { editsOf } from "./edits.js";
 import { contains, mergeInserts } from "./inserts.js";
-import { wordsOf } from "./likeness.js";
-import { blocksOf, continuesProse, type Line, render, sameText, textsOf, unnumbered } from "./lines.js";
+import { plainWords } from "./likeness.js";
+import { continuesProse, type Line, nestedBlocks, render, sameText, unnumbered } from "./lines.js";
 import { addedBy, decided, disputed, type Piece, picked } from "./pieces.js";
 import { type Edit, type Region, regionsOf } from "./regions.js";
 import { mapVersions, otherSide, SIDES, type Side, type Versions } from "./types.js";
@@ -48,22 +48,11 @@ function untouched(region: Region<Line>): Piece[] {
   });
 }
 
-/** Both sides only deleted, so a line stays if both kept it. */
-function mergeDeletions(region: Region<Line>): Piece[] {
-  const kept = mapVersions(region, (lines) =>
-    survivors(textsOf(region.base), textsOf(lines)).map((i) => lines[i ?? -1]),
-  );
-  return region.base.map(({ text }, i) => {
-    const lines = mapVersions(kept, (line) => (line[i] ? [line[i]] : []));
-    return decided(lines, kept.ours[i] && kept.theirs[i] ? text : "");
-  });
-}
-
 /** One side deleted all that the other edited in. The blocks that the other left alone are not in dispute. */
 function mergeWithDeletion(region: Region<Line>, editor: Side): Piece[] {
   const { base: was, [editor]: now } = mapVersions(region, (lines) => lines.map(unnumbered).join(""));
   if (sameWords(was, now)) return [decided(region, "")];
-  const [base, edited] = [blocksOf(region.base), blocksOf(region[editor])];
+  const [base, edited] = [nestedBlocks(region.base), nestedBlocks(region[editor])];
   if (base.some(([head]) => head.kind === "code")) return [disputed(region)];
   return diff(base.map(render), edited.map(render)).map(({ start, end, from, to }) =>
     disputed({ base: base.slice(start, end).flat(), ours: [], theirs: [], [editor]: edited.slice(from, to).flat() }),
@@ -87,7 +76,7 @@ function addsToRewrite(region: Region<Line>, side: Side): boolean {
 /** Whether both sides put a list where the base said that there was nothing yet. */
 const fillPlaceholder = ({ base, ours, theirs }: Region<Line>) =>
   base.length === 1 &&
-  PLACEHOLDER.test(wordsOf(render(base)).join(" ")) &&
+  PLACEHOLDER.test(plainWords(render(base)).join(" ")) &&
   ours[0]?.kind === "item" &&
   theirs[0]?.kind === "item";
 
@@ -110,7 +99,7 @@ function mergeRewrites(region: Region<Line>): Piece {
 }
 
 /** Merges three runs of lines. */
-export function mergePassages(lines: Versions<Line[]>): Piece[] {
+export function mergeLines(lines: Versions<Line[]>): Piece[] {
   const regions = regionsOf(
     lines,
     (side) => editsOf(lines.base, lines[side]),
@@ -119,13 +108,13 @@ export function mergePassages(lines: Versions<Line[]>): Piece[] {
   return regions.flatMap((region): Piece[] => {
     const [editor, secondEditor] = SIDES.filter((side) => region.edits.some((edit) => edit.side === side));
     if (!editor) return untouched(region);
-    if (!secondEditor && region.base.length === 0) return blocksOf(region[editor]).map((b) => addedBy(editor, b));
+    if (!secondEditor && region.base.length === 0) return nestedBlocks(region[editor]).map((b) => addedBy(editor, b));
     if (!secondEditor) return [decided(region, render(region[editor]))];
     if (sameText(region.ours, region.theirs)) return [decided(region, picked(region).merged ?? render(region.ours))];
     const ahead = SIDES.find((side) => madeEveryEdit(lines, region.edits, side));
     if (ahead) return [decided(region, render(region[ahead]))];
-    if (region.edits.every(({ from, to }) => from === to) && !region.base.some(continuesProse))
-      return mergeDeletions(region);
+    const onlyDeleted = region.edits.every(({ from, to }) => from === to);
+    if (onlyDeleted && !region.base.some(continuesProse)) return [decided(region, "")];
     const survivor = SIDES.find((side) => region[otherSide(side)].length === 0);
     if (survivor) return mergeWithDeletion(region, survivor);
     if (region.base.length > 0 && !fillPlaceholder(region)) return [mergeRewrites(region)];

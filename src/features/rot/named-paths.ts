@@ -1,7 +1,7 @@
 import { splitLines, withoutEnd } from "../../markdown/lines.js";
 
 /** Something in a note that may be a path. */
-export interface Mention {
+export interface NamedPath {
   /** As written, without a last slash or a line number. */
   path: string;
   /** From 1. */
@@ -20,7 +20,7 @@ function bare(word: string): string {
 }
 
 /** Generous: it is for a file system or a history to say which of them are paths. */
-export function mentionsIn(text: string): Mention[] {
+export function namedPaths(text: string): NamedPath[] {
   return splitLines(text).flatMap((whole, i) => {
     // Most lines have nothing like a path, and finding their words is most of the work.
     if (!/[/\\]|\.\w/.test(whole)) return [];
@@ -40,8 +40,8 @@ export function mentionsIn(text: string): Mention[] {
  * The line with another path wherever it mentions `old`. Undefined if the new one could not stand in its place, or the
  * line has it already, as one that tells of the move does.
  */
-export function replaceMention(line: string, old: string, path: string): string | undefined {
-  if (path.match(WORD)?.[0] !== path || mentionsIn(line).some((mention) => mention.path === path)) return undefined;
+export function replacePath(line: string, old: string, path: string): string | undefined {
+  if (path.match(WORD)?.[0] !== path || namedPaths(line).some((mention) => mention.path === path)) return undefined;
   const replaced = line.replace(new RegExp(`${URL.source}|${WORD.source}`, "gu"), (word) =>
     bare(word).replace(/\/$/, "") === old ? word.replace(old, () => path) : word,
   );
