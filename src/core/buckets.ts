@@ -9,14 +9,6 @@ export class Buckets<K, V> {
     for (const key of keys) if (!this.lists.get(key)?.push(value)) this.lists.set(key, [value]);
   }
 
-  remove(keys: Iterable<K>, value: V): void {
-    for (const key of keys) {
-      const rest = this.get(key).filter((other) => other !== value);
-      if (rest.length > 0) this.lists.set(key, rest);
-      else this.lists.delete(key);
-    }
-  }
-
   get(key: K): readonly V[] {
     return this.lists.get(key) ?? [];
   }

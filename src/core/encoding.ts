@@ -92,3 +92,10 @@ export function concatFiles(first: Buffer, second: Buffer): Buffer {
   const isAlike = first.length > 0 && decode(first).encoding.charset === encoding.charset;
   return Buffer.concat([first, isAlike ? encode(text, { charset: encoding.charset, bom: false }) : second]);
 }
+
+/** A file with its text edited, in its own encoding. The same bytes if the text is the same. */
+export function withText(bytes: Buffer, edit: (text: string) => string): Buffer {
+  const { text, encoding } = decode(bytes);
+  const edited = edit(text);
+  return edited === text ? bytes : encode(edited, encoding);
+}

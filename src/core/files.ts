@@ -40,7 +40,8 @@ export function removeIfPresent(fs: FileSystem, file: string): void {
 
 /** Tidying, so any failure just leaves the folder there. */
 export function removeIfEmpty(fs: FileSystem, dir: string): boolean {
-  return ifPossible(() => fs.rmdirSync(dir) === undefined) ?? false;
+  // On Windows, rmdir also takes away a link to a folder.
+  return ifPossible(() => fs.lstatSync(dir).isDirectory() && fs.rmdirSync(dir) === undefined) ?? false;
 }
 
 /** A JSON file that the store can do without: null when it is missing, unreadable or damaged. */

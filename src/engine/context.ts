@@ -158,6 +158,15 @@ export class WorkspaceContext {
     return unlock;
   }
 
+  async withLock<T>(name: "folder" | "remote", work: () => T | Promise<T>): Promise<T> {
+    const unlock = await this.lock(name, this.readSettings());
+    try {
+      return await work();
+    } finally {
+      unlock();
+    }
+  }
+
   lockDir(name: string): string {
     return join(this.storeDir, "locks", name);
   }

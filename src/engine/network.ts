@@ -1,5 +1,5 @@
-import { TmemError } from "../core/errors.js";
-import type { Settings } from "../core/types.generated.js";
+import { isRemoteFailure, TmemError } from "../core/errors.js";
+import type { Settings, Warning } from "../core/types.generated.js";
 import { Store } from "../git/store.js";
 import type { Address } from "../remote/clone-remotes.js";
 import type { Transport, TransportOptions } from "../remote/transport.js";
@@ -109,4 +109,10 @@ export async function withRemote<T>(
   } finally {
     unlock();
   }
+}
+
+/** For a command that can do without the remote: a failure to reach it becomes a warning. */
+export function asOfLastFetch(error: unknown): Warning[] {
+  if (!(error instanceof TmemError && isRemoteFailure(error.code))) throw error;
+  return [{ code: error.code, message: `This is as of the last fetch. ${error.message} ${error.hint}` }];
 }

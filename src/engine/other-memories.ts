@@ -24,14 +24,11 @@ export function readLinks(context: WorkspaceContext): MemoryLinks {
   return readStored(context.fs, linksFile(context), valid.MemoryLinks) ?? {};
 }
 
-export async function changeLinks(context: WorkspaceContext, change: (old: MemoryLinks) => MemoryLinks): Promise<void> {
-  const unlock = await context.lock("folder", context.readSettings());
-  try {
+export function changeLinks(context: WorkspaceContext, change: (old: MemoryLinks) => MemoryLinks): Promise<void> {
+  return context.withLock("folder", () => {
     const old = readLinks(context);
     writeAtomically(context.fs, linksFile(context), formatJson({ ...old, ...change(old) }));
-  } finally {
-    unlock();
-  }
+  });
 }
 
 /** A context carries what a program has read, so each is made once. */

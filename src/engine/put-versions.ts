@@ -3,7 +3,8 @@ import { pathWord } from "../core/words.js";
 import type { Version } from "../model/objects.js";
 import { releaseLocalHolds } from "./holds/local.js";
 import { takeOrRefuse } from "./holds/taken.js";
-import type { CommitOptions, Session } from "./session.js";
+import type { CommitOptions } from "./new-commit.js";
+import type { Session } from "./session.js";
 
 /** Commits stored versions over what the head holds, once the folder has been committed. All of them, or none. */
 export async function putVersions(

@@ -4,12 +4,10 @@ import { Asides } from "../folder/asides.js";
 import { Folder } from "../folder/folder.js";
 import { Replacer } from "../folder/replace.js";
 import { hasOneForm, looksAlike } from "../folder/spelling.js";
-import { type Annotation, formatMessage } from "../git/ledger/trailers.js";
 import { REFS, Store } from "../git/store.js";
 import { type ConflictOwner, Draft } from "../merge/draft.js";
 import { type ConflictRecord, isConflict, type OpenRecord } from "../metadata/conflicts.js";
 import type { Flag } from "../metadata/contradictions.js";
-import { commitPrefixOf } from "../metadata/manifest.js";
 import { formatCommit, identityField } from "../model/commit.js";
 import type { ObjectId, Version } from "../model/objects.js";
 import { Tree } from "../model/tree.js";
@@ -18,11 +16,12 @@ import { conflictRefMoves } from "./conflict-refs.js";
 import { WorkspaceContext } from "./context.js";
 import { leaveOriginal } from "./copies.js";
 import { FileStates } from "./file-states.js";
+import { type CommitOptions, newCommit } from "./new-commit.js";
 import { KeptNotes } from "./privacy/kept-notes.js";
 import { refuseHomeMessage } from "./privacy/messages.js";
 import { guardsOf, Reader } from "./reader.js";
 import { ReportBuilder } from "./report-builder.js";
-import { refuseSecret } from "./revisions.js";
+import { refuseSecret, refuseSecretMessage } from "./revisions.js";
 import { stageSigned } from "./signing/sign.js";
 
 export interface SessionOptions {
@@ -30,13 +29,8 @@ export interface SessionOptions {
   dryRun?: boolean;
   /** Lets several sessions add up to one report. */
   report?: ReportBuilder;
-  /** What the writer says of its change. That goes to the team, so it is refused if it gives away what stays home. */
+  /** What the writer says of its change. That goes to the team, so it is refused if it holds a secret or gives away what stays home. */
   message?: string;
-}
-
-export interface CommitOptions extends Partial<Annotation> {
-  op: string;
-  parents?: ObjectId[];
 }
 
 const NOBODY: Person = { name: "", email: "" };
@@ -127,16 +121,7 @@ export class Session extends Reader {
   }
 
   stageCommit(tree: Tree, options: CommitOptions): ObjectId {
-    const { parents = [this.head], ...annotation } = options;
-    const message = formatMessage({
-      message: "",
-      prefix: commitPrefixOf(tree),
-      agent: this.context.agent,
-      notes: [],
-      confirmed: [],
-      ...annotation,
-    });
-    const commit = { tree: tree.write(), parents, author: this.author, time: this.context.now() / 1000, message };
+    const commit = newCommit(this.context, tree, options.parents ?? [this.head], options, this.author);
     return this.dryRun ? this.objects.stage("commit", formatCommit(commit)) : stageSigned(this, commit);
   }
 
@@ -197,6 +182,7 @@ export async function withSession<T>(
   options: SessionOptions,
   operate: (session: Session) => T | Promise<T>,
 ): Promise<T> {
+  refuseSecretMessage(options.message);
   const store = new Store(context.fs, context.storeDir);
   // Refuses a newer format before anything else in the store is trusted.
   store.readState();

@@ -5,6 +5,7 @@ import { identityOf } from "../metadata/manifest.js";
 import type { ObjectId } from "../model/objects.js";
 import type { Transport } from "../remote/transport.js";
 import { backOff, MOST_ATTEMPTS } from "./back-off.js";
+import { withChange } from "./change.js";
 import type { WorkspaceContext } from "./context.js";
 import { addHealthWarnings } from "./health-warnings.js";
 import type { ProposalPush, PushOptions, PushPlan, Update } from "./hooks.js";
@@ -20,7 +21,7 @@ import { type Session, withSession } from "./session.js";
 import { readyToPush } from "./signing/sign.js";
 import { verifierOf } from "./signing/verifier.js";
 import { raiseTeamFormat } from "./team-format.js";
-import { commitFolder, saveAndUpdate } from "./update-folder.js";
+import { commitFolder } from "./update-folder.js";
 
 export type PullOptions = CommitFolderOptions & TrustOptions;
 export type MergeOptions = PullOptions & { dryRun?: boolean };
@@ -98,11 +99,8 @@ export async function commit(
   options: CommitFolderOptions,
   report = new ReportBuilder(),
 ): Promise<Report> {
-  refuseSecretMessage(options.message);
-  return withSession(context, { report, message: options.message }, async (session) => {
+  return withChange(context, { report, message: options.message }, async (session) => {
     await commitFolder(session, { message: options.message, allowDeletes: options.allowDeletes });
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }
 
@@ -118,7 +116,6 @@ export function fetch(context: WorkspaceContext, options: TrustOptions): Promise
 }
 
 export async function merge(context: WorkspaceContext, options: MergeOptions): Promise<Report> {
-  refuseSecretMessage(options.message);
   return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
     await mergeAndReport(session, options);
     return buildReport(session);

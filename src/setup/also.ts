@@ -1,8 +1,10 @@
 // `setup --also`: the other memories that a project reads. Each is kept once on a machine, for all its repositories.
+
 import { createHash } from "node:crypto";
-import { rmSync } from "node:fs";
+import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { badUsage } from "../core/errors.js";
+import { removeIfEmpty } from "../core/files.js";
 import type { ProjectFile, Warning } from "../core/types.generated.js";
 import type { WorkspaceOptions } from "../index.js";
 import {
@@ -16,10 +18,9 @@ import {
 } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import { authorIn, copyGitSettings } from "./git-settings.js";
+import { isWorkspace } from "./launcher.js";
 import { dataHome } from "./memory-folder.js";
 import { mayHaveToken } from "./memory-home.js";
-import { removeIfEmpty } from "./plan.js";
-import { isWorkspace } from "./project.js";
 import { PROJECT_FILE, readProjectFile } from "./project-file.js";
 import type { Repository } from "./repository.js";
 
@@ -116,8 +117,8 @@ async function joinOther(
     const { message, hint } = shownError(thrown);
     if (!isTyped) return [{ code: "other-memory", message: `@${name} could not be fetched. ${message} ${hint}` }];
     if (isNew) {
-      rmSync(dir, { recursive: true, force: true });
-      removeIfEmpty(join(dir, ".."));
+      fs.rmSync(dir, { recursive: true, force: true });
+      removeIfEmpty(fs, join(dir, ".."));
     }
     throw thrown;
   }

@@ -1,19 +1,19 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { badUsage, explain } from "../core/errors.js";
+import { removeIfEmpty } from "../core/files.js";
 import type { Report } from "../core/types.generated.js";
 import type { WorkspaceOptions } from "../index.js";
 import type { Move } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import type { Earlier } from "./adopt.js";
 import { authorIn, copyGitSettings } from "./git-settings.js";
+import { isWorkspace } from "./launcher.js";
 import type { MemoryFolder } from "./memory-folder.js";
 import type { MemoryHome } from "./memory-home.js";
 import { memoryNotFound } from "./memory-search.js";
 import { moveWorkspace } from "./moved-clone.js";
-import { removeIfEmpty } from "./plan.js";
-import { isWorkspace } from "./project.js";
-import { ask, pathBelow, type Repository } from "./repository.js";
+import { listFiles, pathBelow, type Repository } from "./repository.js";
 
 /** Notes that no commit holds yet. One with a secret counts too: it would leave as soon as that is taken out. */
 async function keepEarlierNotesHome(workspace: Workspace): Promise<Earlier> {
@@ -47,17 +47,7 @@ export interface Joined extends Earlier {
 
 /** Vercel reads the file in the folder of each project. */
 export function vercelFiles({ top }: Repository): string[] {
-  const listed = ask(
-    top,
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-    "--",
-    ":(glob)**/vercel.json",
-  );
-  return (listed ?? "").split("\0").filter(Boolean);
+  return listFiles(top, "--cached", "--others", "--exclude-standard", "--", ":(glob)**/vercel.json");
 }
 
 async function pull(workspace: Workspace, { step, expectedId, file, shownUrl }: MemoryHome): Promise<Report> {
@@ -109,7 +99,7 @@ export async function joinMemory(
     // A later sync must not start a memory at a remote that was turned down.
     if (hadStore && isFresh) await workspace?.setSetting("remote", null);
     if (!hadStore) fs.rmSync(join(dir, ".tmem"), { recursive: true, force: true });
-    if (!hadFolder) removeIfEmpty(dir);
+    if (!hadFolder) removeIfEmpty(fs, dir);
     throw error;
   }
 }

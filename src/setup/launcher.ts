@@ -1,9 +1,11 @@
 // Files that a team commits start tmem as `git tmem`. That alias, in each clone's own git config, knows where Node, tmem
 // and the workspace are on that machine. Git finds it from any subfolder and any worktree, whatever is on the PATH.
+
 import { existsSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { badUsage } from "../core/errors.js";
 import { shellWord } from "../core/words.js";
+import { withSlashes } from "../workspace/door-helpers.js";
 import type { Plan } from "./plan.js";
 import { ask, findRepository, pathBelow, type Repository, readConfig } from "./repository.js";
 
@@ -13,12 +15,7 @@ const WORKSPACE = "tmem.workspace";
 const ELSEWHERE = "tmem.elsewhere";
 const MOST_MACHINES = 4;
 
-/** Windows takes slashes too, and the sh of Git for Windows knows a path only by them. */
-function withSlashes(path: string): string {
-  return path.replaceAll(sep, "/");
-}
-
-/** The Node and the script that are running now. */
+/** The Node and the script that are running now. The sh of Git for Windows knows a path only by slashes. */
 export function ownCommand(): [node: string, script: string] {
   return [withSlashes(process.execPath), withSlashes(resolve(process.argv[1] ?? ""))];
 }
@@ -48,7 +45,9 @@ export function usesOf({ top }: Pick<Repository, "top">): string[] {
   return keys?.split("\n").map((key) => key.slice(switchFor("").length)) ?? [];
 }
 
-const hasStore = (dir: string): boolean => existsSync(join(dir, ".tmem"));
+export function isWorkspace(dir: string): boolean {
+  return existsSync(join(dir, ".tmem"));
+}
 
 /** The one that was set up last comes first. */
 function recordedWorkspaces(repository: Repository): string[] {
@@ -61,7 +60,7 @@ function recordedWorkspaces(repository: Repository): string[] {
 /** This machine's, or else one that is not there. */
 export function recordedWorkspace(repository: Repository): string | null {
   const all = recordedWorkspaces(repository);
-  return all.find(hasStore) ?? all[0] ?? null;
+  return all.find(isWorkspace) ?? all[0] ?? null;
 }
 
 /** The superproject of a submodule that is not set up itself. Otherwise the clone as it is. */
@@ -77,7 +76,7 @@ export function setUpClone(repository: Repository): Repository {
 export function workspaceOfClone(dir: string): string | null {
   const repository = findRepository(dir);
   const recorded = repository && (recordedWorkspace(repository) ?? recordedWorkspace(setUpClone(repository)));
-  return recorded && hasStore(recorded) ? recorded : null;
+  return recorded && isWorkspace(recorded) ? recorded : null;
 }
 
 export function planLauncher(plan: Plan, repository: Repository, workspace: string, uses: string[]): void {
@@ -89,7 +88,7 @@ export function planLauncher(plan: Plan, repository: Repository, workspace: stri
       `Rename it, or remove it: git config --unset ${ALIAS}`,
     );
   }
-  if (earlier !== null && earlier !== workspace && hasStore(earlier)) {
+  if (earlier !== null && earlier !== workspace && isWorkspace(earlier)) {
     plan.warn("workspace-changed", `This repository's hooks and agents now use ${workspace}, not ${earlier}.`);
   }
   // A workspace inside the repository moves, and is copied, with it.
@@ -97,7 +96,7 @@ export function planLauncher(plan: Plan, repository: Repository, workspace: stri
   const path = withSlashes(isInside ? relative(repository.commonDir, workspace) : workspace);
   const from = isInside ? '"$(git rev-parse --git-common-dir)"/' : "";
   const others = recordedWorkspaces(repository)
-    .filter((dir) => !isInside && dir !== workspace && !hasStore(dir))
+    .filter((dir) => !isInside && dir !== workspace && !isWorkspace(dir))
     .slice(0, MOST_MACHINES - 1)
     .map(withSlashes);
   const own = from + shellWord(path);

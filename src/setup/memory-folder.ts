@@ -1,4 +1,5 @@
 // Which folder `tmem setup` gives a clone.
+
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
@@ -7,9 +8,9 @@ import { badUsage, explain } from "../core/errors.js";
 import type { Standing } from "../workspace/door-helpers.js";
 import { Workspace } from "../workspace/workspace.js";
 import { autoMemoryFolder, isKnownToClaude, namesakes, servesEveryProject } from "./clients/auto-memory.js";
-import { recordedWorkspace } from "./launcher.js";
+import { isWorkspace, recordedWorkspace } from "./launcher.js";
 import { cloneMove } from "./moved-clone.js";
-import { findWorkspace, isWorkspace, type Named, type Project, refuseSharedFolder, repositoryOf } from "./project.js";
+import { findWorkspace, type Named, type Project, refuseSharedFolder, repositoryOf } from "./project.js";
 import { pathBelow, type Repository } from "./repository.js";
 
 export interface MemoryFolder {

@@ -4,7 +4,7 @@ import { readIfPresent } from "../core/files.js";
 import { hasBlock, withBlock, withoutBlock } from "./block.js";
 import { runFunction } from "./launcher.js";
 import type { Plan } from "./plan.js";
-import { ask, type Repository } from "./repository.js";
+import { listFiles, type Repository } from "./repository.js";
 
 const PATTERNS = [
   "CLAUDE.md",
@@ -50,7 +50,7 @@ export function planMergeDriver(plan: Plan, repository: Repository, { remove }: 
 /** The files that the repository tracks and the driver would merge. */
 export function mergeableFiles({ top }: Repository): string[] {
   const specs = PATTERNS.map((pattern) => `:(glob)${pattern.includes("/") ? "" : "**/"}${pattern}`);
-  return (ask(top, "ls-files", "-z", "--", ...specs) ?? "").split("\0").filter(Boolean);
+  return listFiles(top, "--", ...specs);
 }
 
 /** Whether the team has chosen the driver, so that a clone lacks only its own config. */

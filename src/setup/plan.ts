@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { badUsage, type TmemError } from "../core/errors.js";
-import { namesIn, readIfPresent, statIfPresent, writeAtomically } from "../core/files.js";
+import { readIfPresent, removeIfEmpty, statIfPresent, writeAtomically } from "../core/files.js";
 import type { SetupResult } from "../core/types.generated.js";
 import { type Repository, readConfig, writeConfig } from "./repository.js";
 
@@ -16,10 +16,6 @@ export interface EditOptions {
 
 export function refuseFile(file: string, problem: string): TmemError {
   return badUsage(`${file} ${problem}, so nothing was changed.`, "Correct that file, then run the command again.");
-}
-
-export function removeIfEmpty(dir: string): void {
-  if (statIfPresent(fs, dir)?.isDirectory() && namesIn(fs, dir).length === 0) fs.rmdirSync(dir);
 }
 
 /** Every change is worked out before any is made, so a dry run is free and a refusal leaves everything as it was. */
@@ -71,7 +67,7 @@ export class Plan {
   tidyAfter(file: string, top: string): void {
     if (!this.result.changes.some((change) => change.file === file && change.action === "removed")) return;
     this.steps.push(() => {
-      for (let dir = dirname(file); dir !== top; dir = dirname(dir)) removeIfEmpty(dir);
+      for (let dir = dirname(file); dir !== top; dir = dirname(dir)) removeIfEmpty(fs, dir);
     });
   }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { badUsage, TmemError } from "../core/errors.js";
 import { findUpward } from "../workspace/door-helpers.js";
 import { autoMemoryFolder, claudeHome, isSameFolder, namesakes } from "./clients/auto-memory.js";
-import { recordedWorkspace } from "./launcher.js";
+import { isWorkspace, recordedWorkspace } from "./launcher.js";
 import { findRepository, pathBelow, type Repository } from "./repository.js";
 
 /** The folder that a client or git is run in: the top of a repository, when there is one. */
@@ -22,10 +22,6 @@ export interface Named {
 
 const STORE = ".tmem";
 const DEEPEST_SEARCH = 3;
-
-export function isWorkspace(dir: string): boolean {
-  return existsSync(join(dir, STORE));
-}
 
 /** The repository around a named workspace, unless that only happens to hold it, as one of dotfiles does. */
 function repositoryAround(workspace: string, here: Repository | null): Repository | null {

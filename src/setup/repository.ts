@@ -32,6 +32,11 @@ export function ask(cwd: string, ...args: string[]): string | null {
   return ok ? stdout.toString().replace(/\n$/, "") : null;
 }
 
+/** What `git ls-files` lists, from `cwd`. Nothing outside a repository. */
+export function listFiles(cwd: string, ...args: string[]): string[] {
+  return (ask(cwd, "ls-files", "-z", ...args) ?? "").split("\0").filter(Boolean);
+}
+
 export function findRepository(from: string): Repository | null {
   const found = findProgram("git", process.env) && ask(from, "rev-parse", "--show-toplevel");
   if (!found) return null;

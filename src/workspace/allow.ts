@@ -1,12 +1,12 @@
 import { badUsage, TmemError } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
 import { count } from "../core/words.js";
+import { withChange } from "../engine/change.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { Privacy } from "../engine/privacy/privacy.js";
-import { buildReport } from "../engine/report.js";
 import { normalizePath, noSuchEntry } from "../engine/revisions.js";
-import { type Session, withSession } from "../engine/session.js";
-import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
+import type { Session } from "../engine/session.js";
+import { commitFolder } from "../engine/update-folder.js";
 import { unsafePath } from "../guards/guards.js";
 import { checkPath } from "../guards/paths.js";
 import { scanSecrets } from "../guards/secrets/index.js";
@@ -33,7 +33,7 @@ function textsAt(session: Session, path: string): Buffer[] {
 
 /** Accepts exactly the findings that are there now: another secret in the same entry is still refused. */
 export function allow(context: WorkspaceContext, target: string): Promise<Report> {
-  return withSession(context, {}, async (session) => {
+  return withChange(context, {}, async (session) => {
     const path = checkPath(normalizePath(session, target), session.guards.policy.depth);
     if (typeof path !== "string") throw session.guards.refusal("That path", unsafePath(path.rule), "Rename the file.");
     // An allowance names its entry, and is shared.
@@ -58,7 +58,5 @@ export function allow(context: WorkspaceContext, target: string): Promise<Report
       });
     }
     await commitFolder(session);
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }

@@ -1,5 +1,5 @@
 import { badUsage } from "../core/errors.js";
-import { namesIn, statIfPresent } from "../core/files.js";
+import { removeIfEmpty, statIfPresent } from "../core/files.js";
 import { FIRST_FORMAT } from "../core/json.js";
 import type { Report, Settings } from "../core/types.generated.js";
 import * as valid from "../core/validators.generated.js";
@@ -7,7 +7,7 @@ import { count } from "../core/words.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { excludeFromEnclosing } from "../engine/enclosing/exclude.js";
 import { refuseForeignStore, trackedFiles } from "../engine/enclosing/repository.js";
-import { firstCommit } from "../engine/first-commit.js";
+import { firstCommit } from "../engine/new-commit.js";
 import { ReportBuilder } from "../engine/report-builder.js";
 import { refuseSecret } from "../engine/revisions.js";
 import { type PullOptions, pull } from "../engine/sync.js";
@@ -118,7 +118,7 @@ export async function clone(context: WorkspaceContext, options: InitOptions & Pu
   } catch (error) {
     if (!hadStore && new Store(fs, storeDir).refs.read(REFS.base) === null) {
       fs.rmSync(storeDir, { recursive: true, force: true });
-      if (!hadFolder && namesIn(fs, dir).length === 0) fs.rmdirSync(dir);
+      if (!hadFolder) removeIfEmpty(fs, dir);
     }
     throw error;
   }

@@ -1,11 +1,11 @@
 import type { Report } from "../core/types.generated.js";
 import { pathWord, short } from "../core/words.js";
+import { withChange } from "../engine/change.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { findOwnEdits } from "../engine/enclosing/checkouts.js";
 import { putVersions } from "../engine/put-versions.js";
-import { buildReport } from "../engine/report.js";
-import { normalizePath, noSuchEntry, refuseSecretMessage, resolveRevision } from "../engine/revisions.js";
-import { type Session, withSession } from "../engine/session.js";
+import { normalizePath, noSuchEntry, resolveRevision } from "../engine/revisions.js";
+import type { Session } from "../engine/session.js";
 import { trustedVersionsOf } from "../engine/signing/untrusted.js";
 import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
 import type { Version } from "../model/objects.js";
@@ -98,8 +98,7 @@ async function restorePath(session: Session, path: string, { from, message }: Re
 
 /** Brings back an entry, or every entry of a folder. What it replaces goes into history first. */
 export async function restore(context: WorkspaceContext, target: string, options: RestoreOptions): Promise<Report> {
-  refuseSecretMessage(options.message);
-  return withSession(context, { message: options.message }, async (session) => {
+  return withChange(context, { message: options.message }, async (session) => {
     const path = normalizePath(session, target);
     if (!(await restorePath(session, path, options))) {
       session.report.warn(
@@ -107,7 +106,5 @@ export async function restore(context: WorkspaceContext, target: string, options
         `Nothing changed. For an older version: tmem restore ${pathWord(path || ".")} --from <commit>`,
       );
     }
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }

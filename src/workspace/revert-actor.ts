@@ -3,13 +3,13 @@ import { badUsage } from "../core/errors.js";
 import { parseTime } from "../core/times.js";
 import type { Report } from "../core/types.generated.js";
 import { count, pathWord, short } from "../core/words.js";
+import { withChange } from "../engine/change.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { putVersions } from "../engine/put-versions.js";
-import { buildReport } from "../engine/report.js";
 import { refuseSecretMessage } from "../engine/revisions.js";
-import { type Session, withSession } from "../engine/session.js";
+import type { Session } from "../engine/session.js";
 import { verifierOf } from "../engine/signing/verifier.js";
-import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
+import { commitFolder } from "../engine/update-folder.js";
 import { ownChanges } from "../git/ledger/history.js";
 import { parseMessage } from "../git/ledger/trailers.js";
 import type { Commit } from "../model/commit.js";
@@ -69,14 +69,14 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
   const [agent, author] = [options.agent, options.author?.toLowerCase()];
   if (!agent && !author)
     throw badUsage("Name whose changes to take back.", "Give a commit, --agent <name> or --author <who>.");
-  refuseSecretMessage(options.message);
   const since = options.since === undefined ? 0 : parseTime(options.since, context.now(), "start");
   const isTheirs = ({ time, author: { name, email }, message }: Commit): boolean =>
     time * 1000 >= since &&
     (!agent || isSameAgent(parseMessage(message).agent, agent)) &&
     (!author || name.toLowerCase() === author || email.toLowerCase() === author);
 
-  return withSession(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
+  let isPartial = false;
+  const result = await withChange(context, { dryRun: options.dryRun, message: options.message }, async (session) => {
     const { files, report } = session;
     // A merge by tmem holds other people's edits, and the rejections that any clone would have made.
     const theirs = [...session.store.graph.walk(session.head)].filter(
@@ -85,7 +85,6 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
     await commitFolder(session);
     const [tip, versions] = [session.tip(), new Map<string, Version>()];
     const disputed = session.files.disputed(tip);
-    let isPartial = false;
     const leave = (message: string, path?: string): void => {
       isPartial = true;
       report.warn("not-reverted", message, path);
@@ -116,8 +115,6 @@ export async function revertActor(context: WorkspaceContext, options: RevertActo
       op: "revert",
       message: options.message || `Revert ${count(edits.length, "commit")} by ${who}`,
     });
-    await saveAndUpdate(session);
-    const result = await buildReport(session);
-    return { ...result, attention: result.attention || isPartial };
   });
+  return { ...result, attention: result.attention || isPartial };
 }

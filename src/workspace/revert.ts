@@ -1,13 +1,12 @@
 import { badUsage, TmemError } from "../core/errors.js";
 import type { Report } from "../core/types.generated.js";
 import { pathWord, short } from "../core/words.js";
+import { withChange } from "../engine/change.js";
 import type { WorkspaceContext } from "../engine/context.js";
 import { putVersions } from "../engine/put-versions.js";
-import { buildReport } from "../engine/report.js";
-import { normalizePath, refuseSecretMessage, resolveRevision } from "../engine/revisions.js";
-import { withSession } from "../engine/session.js";
+import { normalizePath, resolveRevision } from "../engine/revisions.js";
 import { refuseTainted } from "../engine/signing/untrusted.js";
-import { commitFolder, saveAndUpdate } from "../engine/update-folder.js";
+import { commitFolder } from "../engine/update-folder.js";
 import { ownChanges } from "../git/ledger/history.js";
 import type { Version } from "../model/objects.js";
 
@@ -17,8 +16,7 @@ export async function revert(
   revision: string,
   { message, only }: { message?: string; only?: string[] },
 ): Promise<Report> {
-  refuseSecretMessage(message);
-  return withSession(context, { message }, async (session) => {
+  return withChange(context, { message }, async (session) => {
     const commit = session.objects.commit(resolveRevision(session, revision));
     const id = short(commit.id);
     if (commit.parents.length > 1) {
@@ -55,7 +53,5 @@ export async function revert(
     }
     if (versions.size === 0) session.report.warn("nothing-to-revert", `No entry holds a change of ${id}.`);
     await putVersions(session, versions, { op: "revert", message: message || `Revert ${commit.id}` });
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }

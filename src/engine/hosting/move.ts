@@ -130,15 +130,12 @@ export async function moveMemory(
   onCopied: () => void,
 ): Promise<Move> {
   const settings = context.readSettings();
-  const unlock = await context.lock("remote", settings);
-  try {
+  return context.withLock("remote", async () => {
     const own = { branch: branchOf({ settings }) };
     const from = await openAddress(context, settings, await settledAddress(context, settings), own);
     const to = await openAddress(context, { ...settings, ...changes }, address, own);
     const result = await move(context, [from, to], redactUrl(address.url), onCopied);
     await changeRemote(context, changes);
     return result;
-  } finally {
-    unlock();
-  }
+  });
 }

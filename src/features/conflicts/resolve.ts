@@ -10,7 +10,6 @@ import { Privacy } from "../../engine/privacy/privacy.js";
 import { explain } from "../../engine/privacy/wording.js";
 import { buildReport } from "../../engine/report.js";
 import { notesOn } from "../../engine/report-builder.js";
-import { refuseSecretMessage } from "../../engine/revisions.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { refuseUntrustedHead } from "../../engine/signing/sign.js";
 import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
@@ -198,7 +197,6 @@ async function admit(session: Session, draft: Draft, { id, path, commit, kind }:
 }
 
 export async function resolve(context: WorkspaceContext, target: string, resolution: Resolution): Promise<Report> {
-  refuseSecretMessage(resolution.message);
   if ("take" in resolution && !["ours", "theirs", "both"].includes(resolution.take)) {
     throw badUsage("A resolution takes ours, theirs or both.", "Choose one of those, or give the content.");
   }

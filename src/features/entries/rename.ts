@@ -1,5 +1,5 @@
 // The one rename, for agents, the library and the page. Every link leads where it did before.
-import { decode, encode, textOf } from "../../core/encoding.js";
+import { textOf, withText } from "../../core/encoding.js";
 import { findMarkers } from "../../engine/markers.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
 import type { Session } from "../../engine/session.js";
@@ -45,13 +45,6 @@ export function mayRelink(session: Session, path: string, bytes: Buffer): boolea
 
 export function staysHome(session: Session, path: string, bytes: Buffer): boolean {
   return new Privacy(session).split(path, bytes, session.folderTree.version(path))?.personal === true;
-}
-
-/** The same bytes if the text is the same. */
-export function withText(bytes: Buffer, edit: (text: string) => string): Buffer {
-  const { text, encoding } = decode(bytes);
-  const edited = edit(text);
-  return edited === text ? bytes : encode(edited, encoding);
 }
 
 /** One commit. `disk` is what `from` holds, and `to` is known to be free. */

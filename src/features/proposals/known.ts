@@ -1,7 +1,5 @@
 // What each proposal held when it was last read. Reading one walks history, and a status lists them all.
-import { ifPossible } from "../../core/errors.js";
-import { readIfPresent, writeAtomically } from "../../core/files.js";
-import { parseJson } from "../../core/json.js";
+import { readCache, writeCache } from "../../core/files.js";
 import type { ProposalCache } from "../../core/types.generated.js";
 import * as valid from "../../core/validators.generated.js";
 import type { Reader } from "../../engine/reader.js";
@@ -15,9 +13,9 @@ export type ProposalRows = ProposalCache["branches"];
 /** The rows that still hold now that the team is at `team`: it has touched neither their commits nor their entries. */
 export function readKnown({ store, objects }: Reader, team: ObjectId[]): { rows: ProposalRows; isCurrent: boolean } {
   const nothing = { rows: {}, isCurrent: false };
-  const parsed = parseJson(ifPossible(() => readIfPresent(store.fs, store.file(FILE))) ?? "null", valid.ProposalCache);
-  if (!parsed.ok) return nothing;
-  const { team: earlier, branches } = parsed.value;
+  const known = readCache(store.fs, store.file(FILE), valid.ProposalCache);
+  if (!known) return nothing;
+  const { team: earlier, branches } = known;
   if (earlier.join() === team.join()) return { rows: branches, isCurrent: true };
   if (!earlier.every((id) => objects.has(id))) return nothing;
   const { left, right } = store.graph.compare(earlier, team);
@@ -32,5 +30,5 @@ export function readKnown({ store, objects }: Reader, team: ObjectId[]): { rows:
 }
 
 export function saveKnown({ store }: Reader, cache: ProposalCache): void {
-  ifPossible(() => writeAtomically(store.fs, store.file(FILE), JSON.stringify(cache), { durable: false }));
+  writeCache(store.fs, store.file(FILE), cache);
 }

@@ -1,9 +1,10 @@
 // Finding and reading proposals.
-import { isRemoteFailure, TmemError } from "../../core/errors.js";
+
+import { TmemError } from "../../core/errors.js";
 import type { EntryChange, Proposal, ProposalList } from "../../core/types.generated.js";
 import { shellWord } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { withRemote } from "../../engine/network.js";
+import { asOfLastFetch, withRemote } from "../../engine/network.js";
 import { patchOf, printableTexts, withheld } from "../../engine/patch.js";
 import { type Reader, withReader } from "../../engine/reader.js";
 import { proposalPrefixOf } from "../../engine/relation.js";
@@ -154,18 +155,12 @@ function read(reader: Reader, branch: string, at: string | undefined): Contents 
 export async function listProposals(context: WorkspaceContext, options: ProposalsOptions): Promise<ProposalList> {
   const { branch, at, patch = true } = options;
   if (branch !== undefined) checkBranch(branch);
-  const list: ProposalList = { proposals: [] };
-  try {
-    if (options.fetch !== false) await fetchProposal(context, branch);
-  } catch (error) {
-    if (!(error instanceof TmemError) || !isRemoteFailure(error.code)) throw error;
-    list.warnings = [{ code: error.code, message: `This is as of the last fetch. ${error.message} ${error.hint}` }];
-  }
+  const warnings = options.fetch === false ? undefined : await fetchProposal(context, branch).catch(asOfLastFetch);
   return withReader(context, async (reader) => {
     const showing = (proposals: Proposal[]): ProposalList => {
       // Without a fetch it is a summary, or the page, which names the commit in each decision.
       if (options.fetch !== false) noteShown(reader, proposals);
-      return { ...list, proposals };
+      return { proposals, ...(warnings && { warnings }) };
     };
     if (branch === undefined) return showing(waitingProposals(reader));
     if (patch) requireUndisputed(reader);

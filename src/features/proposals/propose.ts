@@ -1,10 +1,12 @@
 // The proposer's side: keeps a branch on the remote saying what this workspace has for review.
+
 import { badUsage, TmemError } from "../../core/errors.js";
 import type { Report } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import type { ProposalPush, PushPlan } from "../../engine/hooks.js";
 import type { CommitFolderOptions } from "../../engine/merge-fetched.js";
 import { openRemote, withRemote } from "../../engine/network.js";
+import { newCommit } from "../../engine/new-commit.js";
 import { type Reader, withReader } from "../../engine/reader.js";
 import { relationOf } from "../../engine/relation.js";
 import { buildReport, reportUnshared } from "../../engine/report.js";
@@ -12,12 +14,10 @@ import { ReportBuilder } from "../../engine/report-builder.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { verifierOf } from "../../engine/signing/verifier.js";
 import { commit, fetch } from "../../engine/sync.js";
-import { formatMessage } from "../../git/ledger/trailers.js";
 import { Store } from "../../git/store.js";
 import { RECORDS } from "../../metadata/conflicts.js";
 import { decisionsMark } from "../../metadata/decisions.js";
 import { recordAt } from "../../metadata/kinds.js";
-import { commitPrefixOf } from "../../metadata/manifest.js";
 import { Redactions } from "../../metadata/tombstones.js";
 import { formatCommit } from "../../model/commit.js";
 import type { ObjectId } from "../../model/objects.js";
@@ -170,19 +170,9 @@ export async function planProposal(
 }
 
 function stageOnTop({ objects, context }: Session, under: ObjectId, current: ObjectId): ObjectId {
-  const message = formatMessage({
-    message: "Replace the proposal",
-    op: "replace",
-    prefix: commitPrefixOf(objects.treeOf(under)),
-    agent: null,
-    notes: [],
-    confirmed: [],
-  });
-  const { tree, time } = objects.commit(under);
-  return objects.stage(
-    "commit",
-    formatCommit({ tree, time, parents: [under, current], author: context.author, message }),
-  );
+  const annotation = { op: "replace", message: "Replace the proposal", agent: null };
+  const commit = newCommit(context, objects.treeOf(under), [under, current], annotation);
+  return objects.stage("commit", formatCommit({ ...commit, time: objects.commit(under).time }));
 }
 
 /**

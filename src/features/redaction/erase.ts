@@ -1,9 +1,11 @@
 // `redact --text`, and `--purge`.
-import { badUsage, explain, isRemoteFailure, TmemError } from "../../core/errors.js";
+
+import { badUsage, explain, TmemError } from "../../core/errors.js";
 import type { Erasure, Report, TextDigest, TextPlace } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { mayBeInCodeRepository } from "../../engine/hosting/address.js";
+import { asOfLastFetch } from "../../engine/network.js";
 import { otherMemories } from "../../engine/other-memories.js";
 import { refuseHomeMessage } from "../../engine/privacy/messages.js";
 import { type Reader, withReader } from "../../engine/reader.js";
@@ -156,15 +158,11 @@ async function outOfReach(reader: Reader): Promise<Report["warnings"]> {
 
 /** Brings in what teammates have pushed, since that may hold the text too. Only a purge cannot do without. */
 async function catchUp(context: WorkspaceContext, options: EraseOptions): Promise<Report["warnings"]> {
+  const isPurging = options.purge && !options.dryRun;
   const isShared = await withReader(context, ({ base }) => base !== null);
-  if (!context.readSettings().remote && !(options.purge && isShared && !options.dryRun)) return [];
-  try {
-    await (options.dryRun ? fetch(context, {}) : pull(context, {}));
-    return [];
-  } catch (error) {
-    if (!(error instanceof TmemError && isRemoteFailure(error.code)) || (options.purge && !options.dryRun)) throw error;
-    return [{ code: error.code, message: `This is as of the last fetch. ${error.message} ${error.hint}` }];
-  }
+  if (!context.readSettings().remote && !(isPurging && isShared)) return [];
+  const caughtUp = (options.dryRun ? fetch(context, {}) : pull(context, {})).then(() => []);
+  return isPurging ? caughtUp : caughtUp.catch(asOfLastFetch);
 }
 
 interface Findings {

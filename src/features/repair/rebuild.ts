@@ -2,8 +2,8 @@
 
 import type { Settings } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
-import { firstCommit } from "../../engine/first-commit.js";
 import { join } from "../../engine/join.js";
+import { firstCommit } from "../../engine/new-commit.js";
 import { recordFolder } from "../../engine/record-folder.js";
 import { ReportBuilder } from "../../engine/report-builder.js";
 import { type PastEdit, replayEdits } from "../../engine/rewrite/replay.js";

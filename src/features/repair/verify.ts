@@ -123,16 +123,9 @@ export function inspect(context: WorkspaceContext): Verification {
 
 /** Holds off every other tmem process, and with them the fetches that write objects. */
 export async function withStoreLocked<T>(context: WorkspaceContext, work: () => T | Promise<T>): Promise<T> {
-  const settings = context.readSettings();
   // A newer format is refused, and not taken for damage.
   unlessDamaged(() => new Store(context.fs, context.storeDir).readState());
-  const unlocks: (() => void)[] = [];
-  try {
-    for (const name of ["remote", "folder"] as const) unlocks.push(await context.lock(name, settings));
-    return await work();
-  } finally {
-    for (const unlock of unlocks.reverse()) unlock();
-  }
+  return context.withLock("remote", () => context.withLock("folder", work));
 }
 
 export function verify(context: WorkspaceContext): Promise<Verification> {

@@ -1,4 +1,4 @@
-import { explained, TmemError } from "../../core/errors.js";
+import { TmemError } from "../../core/errors.js";
 import type { Document, PutRequest, Rebased, StoredEntry } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { renamesIn } from "../../engine/disputes.js";
@@ -42,7 +42,7 @@ export class Editing {
   constructor(private readonly context: WorkspaceContext) {}
 
   read(path: string): Promise<Document> {
-    return explained(() => readDocument(this.context, path, (entry, bytes) => this.bases.set(entry, bytes)));
+    return readDocument(this.context, path, (entry, bytes) => this.bases.set(entry, bytes));
   }
 
   /** With `base` it is a person's save, which no outside edit can refuse. */
@@ -69,7 +69,7 @@ export class Editing {
 
   /** What an unsaved edit becomes with the disk's changes in it. Writes nothing. */
   rebase(target: string, request: PutRequest): Promise<Rebased> {
-    return this.session(true, async (session) => {
+    return withSession(this.context, { dryRun: true }, async (session) => {
       const path = entryPath(session, target);
       requireUndisputed(session, path);
       const disk = readDisk(session, path);
@@ -129,7 +129,7 @@ export class Editing {
     // Losing the race for the file decides nothing: the next attempt judges what the winner wrote.
     for (let count = 1; ; count++) {
       try {
-        return await this.session(false, attempt);
+        return await withSession(this.context, {}, attempt);
       } catch (error) {
         if ((error as TmemError).code !== "disk-divergence") throw error;
         if (count < MOST_ATTEMPTS) continue;
@@ -138,9 +138,5 @@ export class Editing {
         });
       }
     }
-  }
-
-  private session<T>(dryRun: boolean, operate: (session: Session) => T | Promise<T>): Promise<T> {
-    return explained(() => withSession(this.context, { dryRun }, operate));
   }
 }

@@ -1,16 +1,17 @@
 import { TmemError } from "../../core/errors.js";
 import type { EntryChange, EntryNote, Hold, HoldList, Report } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
+import { withChange } from "../../engine/change.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { lastPlainVersion } from "../../engine/holds/misleading.js";
 import { restartCount } from "../../engine/holds/taken.js";
 import { mergeFetched } from "../../engine/merge-fetched.js";
 import { printableTexts } from "../../engine/patch.js";
 import { putVersions } from "../../engine/put-versions.js";
-import { buildReport, incomingHolds } from "../../engine/report.js";
+import { incomingHolds } from "../../engine/report.js";
 import { type Session, withSession } from "../../engine/session.js";
 import { planStatus } from "../../engine/status.js";
-import { commitFolder, saveAndUpdate } from "../../engine/update-folder.js";
+import { commitFolder } from "../../engine/update-folder.js";
 import { lastChangeTo } from "../../git/ledger/history.js";
 import { maskSecrets } from "../../guards/guards.js";
 import { HOLD_REASONS } from "../../guards/holds.js";
@@ -78,19 +79,17 @@ export function heldChange(context: WorkspaceContext, id: string): Promise<Entry
 }
 
 export function confirmHold(context: WorkspaceContext, id: string): Promise<Report> {
-  return withSession(context, {}, async (session) => {
+  return withChange(context, {}, async (session) => {
     const { paths, incoming } = await findHold(session, id);
     const picked = new Set(paths);
     await commitFolder(session, incoming ? { confirmIncoming: picked } : { allowDeletes: (path) => picked.has(path) });
     if (!incoming) restartCount(session);
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }
 
 /** Takes back one hold's changes or, without an id, those of every hold. */
 export function restoreHold(context: WorkspaceContext, id?: string): Promise<Report> {
-  return withSession(context, {}, async (session) => {
+  return withChange(context, {}, async (session) => {
     if (id === undefined) await commitFolder(session);
     const holds = id === undefined ? holdsOf(session) : [await findHold(session, id)];
     const { folderTree, folder } = session;
@@ -111,7 +110,5 @@ export function restoreHold(context: WorkspaceContext, id?: string): Promise<Rep
     await commitFolder(session, { allowDeletes: (path) => versions.has(path) && folder.read(path, 0) !== null });
     const message = `Restore ${count(versions.size, "held entry", "held entries")}`;
     await putVersions(session, versions, { op: "restore", message, notes });
-    await saveAndUpdate(session);
-    return buildReport(session);
   });
 }

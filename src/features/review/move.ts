@@ -1,4 +1,5 @@
 // Renaming and deleting an entry, together with the links to it.
+import { withText } from "../../core/encoding.js";
 import { TmemError } from "../../core/errors.js";
 import type { Backlinks, FreeName, MoveRequest, NameRequest, StoredEntry } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
@@ -14,7 +15,7 @@ import { isWithin } from "../../model/tree-diff.js";
 import { withView } from "../../view/view.js";
 import { entryPath, newPath, notFound, requireUndisputed } from "../entries/access.js";
 import { contentOf } from "../entries/read.js";
-import { mayRelink, renameEntry, staysHome, withText } from "../entries/rename.js";
+import { mayRelink, renameEntry, staysHome } from "../entries/rename.js";
 import { type FileChange, storeChanges, takeDisk, takeDisks } from "../entries/write.js";
 
 function freeName(session: Session, request: NameRequest): EntryPath {

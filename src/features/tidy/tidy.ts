@@ -1,3 +1,4 @@
+import { withText } from "../../core/encoding.js";
 import { badUsage } from "../../core/errors.js";
 import type { TidyResult } from "../../core/types.generated.js";
 import { count } from "../../core/words.js";
@@ -6,7 +7,7 @@ import { shownWarnings } from "../../engine/report.js";
 import { withSession } from "../../engine/session.js";
 import { escapeAll } from "../../guards/hidden-text.js";
 import { withView } from "../../view/view.js";
-import { mayRelink, withText } from "../entries/rename.js";
+import { mayRelink } from "../entries/rename.js";
 import { type FileChange, storeChanges, takeDisks } from "../entries/write.js";
 import { survey } from "../rot/survey.js";
 import { listFindings } from "./findings.js";

@@ -1,9 +1,10 @@
 // Adds lines to one git hook, and takes them out again, whatever is already there.
+
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
-import { ifPresent, namesIn, statIfPresent, writeAtomically } from "../../core/files.js";
+import { ifPresent, namesIn, removeIfEmpty, statIfPresent, writeAtomically } from "../../core/files.js";
 import { hasBlock, withBlock, withoutBlock } from "../block.js";
-import { type Plan, refuseFile, removeIfEmpty } from "../plan.js";
+import { type Plan, refuseFile } from "../plan.js";
 
 export interface HookFolder {
   dir: string;
@@ -64,7 +65,7 @@ function putBack(dir: string, name: string): void {
   fs.renameSync(join(aside, name), join(dir, name));
   const rest = namesIn(fs, aside);
   if (rest.every((other) => isStandIn(dir, other))) for (const other of rest) fs.unlinkSync(join(aside, other));
-  removeIfEmpty(aside);
+  removeIfEmpty(fs, aside);
 }
 
 /** Null unless it is a regular file: a symlink leads to a script that other hooks, or other people, may share. */

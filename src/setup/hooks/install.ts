@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { badUsage } from "../../core/errors.js";
 import { ifPresent } from "../../core/files.js";
 import type { SetupResult } from "../../core/types.generated.js";
-import { planLauncher, planLauncherRemoval, recordedWorkspace, switchFor } from "../launcher.js";
+import { isWorkspace, planLauncher, planLauncherRemoval, recordedWorkspace, switchFor } from "../launcher.js";
 import { Plan } from "../plan.js";
 import { ask, pathBelow, type Repository, readConfig } from "../repository.js";
 import { GIT_HOOKS, type GitHook, STOP_GIT } from "./events.js";
@@ -77,7 +77,7 @@ export function hooksStatus(repository: Repository): SetupResult {
     file: join(folder.dir, name),
     installed: isOn && isInstalled(folder, name),
   }));
-  if (isOn && !existsSync(join(workspace, ".tmem"))) {
+  if (isOn && !isWorkspace(workspace)) {
     plan.warn("no-workspace", `${workspace} is no longer a workspace. Name another: tmem -C <dir> hooks install`);
   } else if (isOn && ask(repository.top, "tmem", "--version") === null) {
     plan.warn("tmem-moved", "The hooks cannot start tmem. To repair them: tmem hooks install");

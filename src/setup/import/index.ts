@@ -1,7 +1,8 @@
 // `setup --import`: a copy, so that switching the code's branches never looks like an edit to the memory.
+
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { decode, encode } from "../../core/encoding.js";
+import { withText } from "../../core/encoding.js";
 import { readIfPresent, writeAtomically } from "../../core/files.js";
 import type { NotImported } from "../../core/types.generated.js";
 import type { ImportedNote } from "../../workspace/door-helpers.js";
@@ -19,12 +20,6 @@ export interface Import {
 export interface ImportResult {
   imported: string[];
   notImported: NotImported[];
-}
-
-function rewritten(bytes: Buffer, edit: (text: string) => string): Buffer {
-  const { text, encoding } = decode(bytes);
-  const result = edit(text);
-  return result === text ? bytes : encode(result, encoding);
 }
 
 /** What git tracks is the team's already. But the memory may have other readers, so a note's own word still keeps it home. */
@@ -58,7 +53,7 @@ export async function importNotes(workspace: Workspace, source: Source): Promise
       if (fs.lstatSync(from).size > 0) leftOut.push({ file, reason: "not-a-note" });
       continue;
     }
-    const [to, bytes] = [join(workspace.dir, path), rewritten(fs.readFileSync(from), (text) => relinked(file, text))];
+    const [to, bytes] = [join(workspace.dir, path), withText(fs.readFileSync(from), (text) => relinked(file, text))];
     if (!fs.existsSync(to) && !known.has(path)) writeAtomically(fs, to, bytes);
     if (readIfPresent(fs, to)?.equals(bytes)) notes.push({ path, bytes, source: from });
     else leftOut.push({ file, reason: "differs" });

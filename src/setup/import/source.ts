@@ -1,10 +1,11 @@
 // The folder that `setup --import` copies.
+
 import * as fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { badUsage } from "../../core/errors.js";
 import { readIgnoreRules } from "../../workspace/door-helpers.js";
 import { filesIn } from "../adopt.js";
-import { ask, pathBelow, type Repository } from "../repository.js";
+import { ask, listFiles, pathBelow, type Repository } from "../repository.js";
 
 export interface Source {
   dir: string;
@@ -30,9 +31,6 @@ const SETTINGS = [
   ".claude/settings*.json",
   ".codex/config.toml",
 ];
-
-const listFiles = (dir: string, ...flags: string[]): string[] =>
-  (ask(dir, "ls-files", "-z", ...flags) ?? "").split("\0").filter(Boolean);
 
 export function readSource({ top }: Repository, typed: string, workspace: string): Source {
   if (!fs.statSync(typed, { throwIfNoEntry: false })?.isDirectory())

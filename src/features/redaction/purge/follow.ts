@@ -16,7 +16,7 @@ import { diffFiles, filesOf } from "../../../model/tree-diff.js";
 import { EntryEraser } from "./entry-eraser.js";
 import type { Eraser } from "./eraser.js";
 import { eraseFromFolder } from "./folder.js";
-import { eraseFromCommits, eraserFor, successorsAmong } from "./history.js";
+import { eraseFromCommits, eraserFor, successorsOf } from "./history.js";
 import { describePurge, findPurge } from "./notice.js";
 import { TextEraser } from "./text-eraser.js";
 
@@ -99,9 +99,7 @@ export async function followPurge(session: Session, options: CommitFolderOptions
 
   const wasRequired = verifierOf(session).requires(session.head);
   const { left, right } = store.graph.compare([session.head, ...privateTips(session).values()], [fetched]);
-  const successorOf = successorsAmong(right);
-  const newIds = new Map<ObjectId, ObjectId>();
-  for (const { id } of left) if (successorOf(id)) newIds.set(id, successorOf(id) as ObjectId);
+  const newIds = successorsOf(left, right);
   const purged = objects.treeOf(notice.commit.id);
   const erasers = notice.purges.map((purge) => eraserFor(objects, purge, purged, newIds));
   const stale = erasers.flatMap((eraser) =>

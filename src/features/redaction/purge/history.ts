@@ -21,7 +21,7 @@ const BATCH = 500;
 /** `purged` is a tree that has the purge's record. */
 export function eraserFor(
   objects: ObjectStore,
-  { text, path = "" }: Purge,
+  { text, path = "" }: Pick<Purge, "text" | "path">,
   purged: Tree,
   newIds?: ReadonlyMap<ObjectId, ObjectId>,
 ): Eraser {
@@ -33,16 +33,21 @@ function markOf(commit: ObjectId): string {
   return hash("sha256", commit).slice(0, 24);
 }
 
-/** Finds the commit that a purge has made of an old one, among these. */
-export function successorsAmong(commits: Commit[]): (old: ObjectId) => ObjectId | undefined {
-  const successors = new Map(commits.flatMap(({ id, was = [] }) => was.map((mark) => [mark, id] as const)));
-  return (old) => (successors.size > 0 ? successors.get(markOf(old)) : undefined);
+/** By the id of each of the `old` commits: the commit that a purge has made of it, if that is `among` these. */
+export function successorsOf(old: Commit[], among: Commit[]): Map<ObjectId, ObjectId> {
+  const byMark = new Map(among.flatMap(({ id, was = [] }) => was.map((mark) => [mark, id] as const)));
+  const successors = new Map<ObjectId, ObjectId>();
+  for (const { id } of byMark.size > 0 ? old : []) {
+    const successor = byMark.get(markOf(id));
+    if (successor) successors.set(id, successor);
+  }
+  return successors;
 }
 
 /** Tells whether a branch, such as a proposal, is built on commits that have been purged from the history of `head`. */
 export function outdatedBy(graph: Graph, head: ObjectId): (tip: ObjectId) => boolean {
-  const successorOf = successorsAmong(graph.compare([], [head]).right);
-  return (tip) => graph.compare([head], [tip]).right.some(({ id }) => successorOf(id));
+  const remade = graph.compare([], [head]).right.filter(({ was }) => was);
+  return (tip) => successorsOf(graph.compare([head], [tip]).right, remade).size > 0;
 }
 
 export interface ErasePlan {

@@ -1,4 +1,5 @@
 // Rewrites the team's branch, and the proposals that are built on it.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { TmemError } from "../../../core/errors.js";
 import { FORMAT } from "../../../core/json.js";
@@ -7,6 +8,7 @@ import { count } from "../../../core/words.js";
 import { backOff } from "../../../engine/back-off.js";
 import type { WorkspaceContext } from "../../../engine/context.js";
 import { openRemote, withRemote } from "../../../engine/network.js";
+import { newCommit } from "../../../engine/new-commit.js";
 import { type Reader, withReader } from "../../../engine/reader.js";
 import { branchOf, proposalPrefixOf } from "../../../engine/relation.js";
 import { buildReport } from "../../../engine/report.js";
@@ -17,9 +19,8 @@ import { verifierOf } from "../../../engine/signing/verifier.js";
 import { pull } from "../../../engine/sync.js";
 import { commitFolder, saveAndUpdate } from "../../../engine/update-folder.js";
 import { validateIncoming } from "../../../engine/validate-incoming.js";
-import { formatMessage } from "../../../git/ledger/trailers.js";
 import { putJson } from "../../../metadata/files.js";
-import { commitPrefixOf, MANIFEST, readManifest } from "../../../metadata/manifest.js";
+import { MANIFEST, readManifest } from "../../../metadata/manifest.js";
 import { putPurge, readPurges } from "../../../metadata/purges.js";
 import type { ObjectId } from "../../../model/objects.js";
 import type { Tree } from "../../../model/tree.js";
@@ -28,7 +29,7 @@ import type { Transport } from "../../../remote/transport.js";
 import { refuseClashes } from "./clashes.js";
 import { eraseFromFolder } from "./folder.js";
 import { eraseFromOwn, privateTips } from "./follow.js";
-import { eraseFromCommits, eraserFor, outdatedBy, successorsAmong } from "./history.js";
+import { eraseFromCommits, eraserFor, outdatedBy, successorsOf } from "./history.js";
 import { isBroughtBy } from "./places.js";
 import { dropErased } from "./store.js";
 
@@ -67,20 +68,7 @@ function stagePurge(
 ): ObjectId {
   return stageSigned(
     { context, settings, store, report },
-    {
-      tree: tree.write(),
-      parents: [parent],
-      author: context.author,
-      time: context.now() / 1000,
-      message: formatMessage({
-        message,
-        op: "purge",
-        agent: null,
-        notes: [],
-        confirmed: [],
-        prefix: commitPrefixOf(tree),
-      }),
-    },
+    newCommit(context, tree, [parent], { op: "purge", message }),
   );
 }
 
@@ -141,11 +129,9 @@ async function rewriteProposals(reader: Reader, tip: ObjectId, { target, report 
   const { objects, store, context } = reader;
   const [proposals, purged] = [proposalsOf(reader), objects.treeOf(tip)];
   if (proposals.size === 0) return;
-  const successorOf = successorsAmong(store.graph.compare([], [tip]).right);
   const commits = store.graph.compare([tip], [...proposals.values()]).right;
-  const newIds = new Map<ObjectId, ObjectId>();
-  for (const { id } of commits) if (successorOf(id)) newIds.set(id, successorOf(id) as ObjectId);
-  const erasers = [eraserFor(objects, { id: "", number: 0, ...target }, purged, newIds)];
+  const newIds = successorsOf(commits, store.graph.compare([], [tip]).right);
+  const erasers = [eraserFor(objects, target, purged, newIds)];
   await eraseFromCommits(objects, { erasers, commits, newIds, onBatch: () => objects.flush() });
   for (const [branch, expected] of proposals) {
     const commit = newIds.get(expected) ?? expected;
@@ -199,7 +185,7 @@ async function purgeHere(session: Session, request: PurgeRequest): Promise<void>
   const newIds = new Map<ObjectId, ObjectId>();
   const commit = await rewrite(session, head, request, newIds);
   if (!commit) return;
-  const eraser = eraserFor(objects, { id: "", number: 0, ...request.target }, objects.treeOf(commit), newIds);
+  const eraser = eraserFor(objects, request.target, objects.treeOf(commit), newIds);
   await eraseFromOwn(session, [eraser], store.graph.compare([head], [...privateTips(session).values()]).right, newIds);
   session.head = commit;
   await session.save();
@@ -208,22 +194,19 @@ async function purgeHere(session: Session, request: PurgeRequest): Promise<void>
 }
 
 /** Runs a change that erases something here, and then drops what the store still holds of it. */
-export async function erasing(
+export function erasing(
   context: WorkspaceContext,
   report: ReportBuilder,
   erase: (session: Session) => Promise<void>,
 ): Promise<Report> {
-  const unlock = await context.lock("remote", context.readSettings());
-  try {
+  return context.withLock("remote", async () => {
     const result = await withSession(context, { report }, async (session) => {
       await erase(session);
       return buildReport(session);
     });
     await dropErased(context);
     return result;
-  } finally {
-    unlock();
-  }
+  });
 }
 
 /** Call it right after a pull. Every step leaves a memory that works, and another run takes up what is left. */

@@ -6,7 +6,7 @@ import type { ObjectId } from "../../../model/objects.js";
 import type { Tree } from "../../../model/tree.js";
 import { META } from "../../../model/tree-diff.js";
 import type { PolicyHistory } from "../../../signing/policy-history.js";
-import { eraserFor, successorsAmong } from "./history.js";
+import { eraserFor, successorsOf } from "./history.js";
 
 function entriesOf(tree: Tree): ObjectId {
   tree.set(META, null);
@@ -27,7 +27,7 @@ export function rewriteProblem(policies: PolicyHistory, old: ObjectId, tip: Obje
   if (!policies.admits(policies.after(old), tip)) return "only a trusted key can purge it";
 
   const { left: dropped, right: added } = graph.compare([old], [tip]);
-  const successorOf = successorsAmong(added);
+  const successors = successorsOf(dropped, added);
   const eraser = eraserFor(objects, purge, tree);
   const identityOf = ({ author, time, message }: Commit, parents: ObjectId[]): string =>
     JSON.stringify([
@@ -38,16 +38,16 @@ export function rewriteProblem(policies: PolicyHistory, old: ObjectId, tip: Obje
       [...new Set(parents)],
     ]);
   const isFaithful = (original: Commit): boolean => {
-    const id = successorOf(original.id);
+    const id = successors.get(original.id);
     if (!id) return false;
     const [made, erased] = [objects.commit(id), objects.treeOf(original.id)];
     erased.set(META, null);
-    const parents = original.parents.map((parent) => successorOf(parent) ?? parent);
+    const parents = original.parents.map((parent) => successors.get(parent) ?? parent);
     return (
       identityOf(made, made.parents) === identityOf(original, parents) &&
       entriesOf(objects.treeOf(id)) === eraser.tree(erased).write()
     );
   };
-  const isWhole = added.length === dropped.length + 1 && commit.parents.join() === successorOf(old);
+  const isWhole = added.length === dropped.length + 1 && commit.parents.join() === successors.get(old);
   return isWhole && dropped.every(isFaithful) ? null : "this would change more of its history than its purge says";
 }
