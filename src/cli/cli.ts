@@ -100,9 +100,9 @@ export class Cli {
     return 0;
   }
 
-  /** The same for one line that says a command worked, which `--quiet` leaves out. */
-  done(value: unknown, line: string): 0 {
-    return this.print(value, () => (this.args.quiet ? [] : [line]));
+  /** The same for what says that a command worked, which `--quiet` leaves out unless it `needsPerson`. */
+  done(value: unknown, lines: string | string[], needsPerson = false): 0 {
+    return this.print(value, () => (this.args.quiet && !needsPerson ? [] : [lines].flat()));
   }
 
   /** One line of a stream of JSON, at the pace of its reader. */

@@ -1,6 +1,8 @@
 // What a client runs in the course of an agent's session. It always exits 0: memory must not stand in the way of work.
+
 import { realpathSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { callsForSync } from "../core/states.js";
 import type { Report } from "../core/types.generated.js";
 import type { ClientName } from "../setup/clients/names.js";
 import { type Call, formatReply, type Installation, readCall } from "../setup/hooks/caller.js";
@@ -181,9 +183,7 @@ export async function runBackground(event: "background" | "last-sync", cli: Cli)
   const workspace = await cli.workspace({ interactive: false, onProgress: undefined });
   if (event === "last-sync") {
     await text(process.stdin).catch(ignore);
-    const status = await workspace.status().catch(() => null);
-    const isUnshared = status?.also?.some(({ unshared }) => unshared > 0);
-    if (!status || status.ahead > 0 || status.entries.length > 0 || isUnshared) workspace.background().leave("sync");
+    if (callsForSync(await workspace.status().catch(() => null))) workspace.background().leave("sync");
   }
   await workspace.background().serve();
   return 0;

@@ -39,14 +39,7 @@ export async function moveWorkspaceRemote(
   const synced = await workspace.sync();
   const warnings = [...moveWarnings(move), ...synced.warnings];
   cli.warn(warnings);
-  cli.print({ ...result, warnings }, () =>
-    cli.args.quiet
-      ? []
-      : [
-          `${inline(workspace.dir)} now syncs with ${inline(home.shownUrl)}.`,
-          readersOf(home),
-          ...afterMove(move, home),
-        ],
-  );
+  const done = `${inline(workspace.dir)} now syncs with ${inline(home.shownUrl)}.`;
+  cli.done({ ...result, warnings }, [done, readersOf(home), ...afterMove(move, home)]);
   return synced.attention ? 1 : 0;
 }

@@ -36,19 +36,13 @@ export async function leaveRepository(project: Project, options: SetupOptions, c
   ];
   const summary = workspace ? `This clone no longer syncs. Your notes stay in ${inline(workspace)}` : "Removed.";
   cli.warn(result.warnings);
-  cli.print({ ...result, ...(workspace && { workspace }) }, () =>
-    cli.args.quiet
-      ? []
-      : [
-          ...rows,
-          options.dryRun ? "Dry run: nothing was changed." : rows.length > 0 ? summary : "Nothing to change.",
-          ...(committed.length > 0
-            ? [
-                `Committed, so left as they are: ${committed.join(", ")}`,
-                `To take tmem out for the whole team: ${undo.join("; ")}`,
-              ]
-            : []),
-        ],
-  );
-  return 0;
+  const forTeam = [
+    `Committed, so left as they are: ${committed.join(", ")}`,
+    `To take tmem out for the whole team: ${undo.join("; ")}`,
+  ];
+  return cli.done({ ...result, ...(workspace && { workspace }) }, [
+    ...rows,
+    options.dryRun ? "Dry run: nothing was changed." : rows.length > 0 ? summary : "Nothing to change.",
+    ...(committed.length > 0 ? forTeam : []),
+  ]);
 }

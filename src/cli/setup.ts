@@ -48,51 +48,41 @@ async function folderToSetUp(cli: Cli, options: SetupOptions): Promise<string> {
   return realpathSync(workspace.dir);
 }
 
-function print(cli: Cli, result: SetupResult, { dryRun }: SetupOptions, next: string): number {
+function carryOut(cli: Cli, plan: Plan, { dryRun }: SetupOptions, next: string): number {
+  const result = plan.finish({ dryRun });
   const rows = formatChanges(result, cli.style);
   const summary = dryRun ? "Dry run: nothing was changed." : rows.length > 0 ? next : "Nothing to change.";
   cli.warn(result.warnings);
-  cli.print(result, () => (cli.args.quiet ? [] : [...rows, summary]));
-  return 0;
+  return cli.done(result, [...rows, summary]);
 }
 
-export async function runHooks(
-  action: "install" | "uninstall" | "status",
-  options: SetupOptions,
-  cli: Cli,
-): Promise<number> {
+type HooksAction = "install" | "uninstall" | "status";
+
+function hookRows({ hooks = [] }: SetupResult): string[] {
+  return hooks.map(({ name, installed }) => `  ${installed ? "installed" : "missing  "}  ${name}`);
+}
+
+export async function runHooks(action: HooksAction, options: SetupOptions, cli: Cli): Promise<number> {
   const repository = repositoryOf(locate(cli, options).project);
-  if (action === "uninstall") return print(cli, planHooksRemoval(repository).finish(options), options, "Removed.");
+  if (action === "uninstall") return carryOut(cli, planHooksRemoval(repository), options, "Removed.");
   if (action === "install") {
     const dir = await folderToSetUp(cli, options);
-    return print(cli, planHooks(repository, dir).finish(options), options, `Git now keeps ${inline(dir)} in sync.`);
+    return carryOut(cli, planHooks(repository, dir), options, `Git now keeps ${inline(dir)} in sync.`);
   }
   const status = hooksStatus(repository);
   cli.warn(status.warnings);
-  cli.print(status, () => [
-    ...(status.hooks ?? []).map(({ name, installed }) => `  ${installed ? "installed" : "missing  "}  ${name}`),
+  return cli.print(status, () => [
+    ...hookRows(status),
     status.installed ? `The hooks sync ${inline(status.workspace ?? "")}.` : "To install: tmem hooks install",
   ]);
-  return 0;
 }
 
-export function runServerHook(
-  action: "install" | "uninstall" | "status",
-  repository: string,
-  options: SetupOptions,
-  cli: Cli,
-): number {
-  if (action === "uninstall") return print(cli, planServerHookRemoval(repository).finish(options), options, "Removed.");
+export function runServerHook(action: HooksAction, repository: string, options: SetupOptions, cli: Cli): number {
+  if (action === "uninstall") return carryOut(cli, planServerHookRemoval(repository), options, "Removed.");
   if (action === "install")
-    return print(
-      cli,
-      planServerHook(repository).finish(options),
-      options,
-      "Pushes to tmem's branches now pass the guards.",
-    );
+    return carryOut(cli, planServerHook(repository), options, "Pushes to tmem's branches now pass the guards.");
   const status = serverHookStatus(repository);
-  cli.print(status, () => [`  ${status.installed ? "installed" : "missing  "}  pre-receive`]);
-  return 0;
+  return cli.print(status, () => hookRows(status));
 }
 
 export async function runSetup(
@@ -114,17 +104,17 @@ export async function runSetup(
   const { project, named } = locate(cli, options);
   if (isDriver) {
     const next = remove ? "Removed." : "Commit .gitattributes. Each teammate then runs: tmem setup merge-driver";
-    return print(cli, planMergeDriver(new Plan(), repositoryOf(project), options).finish(options), options, next);
+    return carryOut(cli, planMergeDriver(new Plan(), repositoryOf(project), options), options, next);
   }
   const [first] = clients;
   if (remove && !first) return leaveRepository(project, options, cli);
-  if (remove) return print(cli, planClients(clients, project, null).finish(options), options, "Removed.");
+  if (remove) return carryOut(cli, planClients(clients, project, null), options, "Removed.");
 
   // Outside a repository there is no memory to start or join, only a workspace to connect.
   if (first && !namesMemory && !project.repository && findWorkspace(project, named)) {
     const dir = await folderToSetUp(cli, options);
     const next = clients.map((name) => `Restart ${CLIENTS[name].title}. ${CLIENTS[name].next}`).join("\n");
-    return print(cli, planClients(clients, project, dir).finish(options), options, `${next}\nIt uses ${inline(dir)}`);
+    return carryOut(cli, planClients(clients, project, dir), options, `${next}\nIt uses ${inline(dir)}`);
   }
   const found = !project.repository && remote !== undefined && findWorkspace(project, named);
   if (found) {

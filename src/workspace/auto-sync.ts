@@ -1,4 +1,5 @@
 import { explain, type TmemError } from "../core/errors.js";
+import { callsForSync } from "../core/states.js";
 import type { Report } from "../core/types.generated.js";
 import type { Workspace } from "./workspace.js";
 
@@ -56,9 +57,7 @@ export function startAutoSync(workspace: Workspace, options: AutoSyncOptions): A
   }
 
   async function syncIfUnsent(): Promise<void> {
-    // Whatever stops a status stops the sync too, which reports it.
-    const status = await workspace.status().catch(() => null);
-    if (!status || status.ahead > 0 || status.entries.length > 0) await syncOnce();
+    if (callsForSync(await workspace.status().catch(() => null))) await syncOnce();
   }
 
   function request(kind: "sync" | "check"): void {

@@ -1,6 +1,8 @@
 // Keeps the memories that a project reads beside its own current. Whatever goes wrong with one is a warning.
+
 import { badUsage, explain } from "../core/errors.js";
 import { statIfPresent } from "../core/files.js";
+import { isOwnEdit } from "../core/states.js";
 import type { MemoryLinks, Report, Warning } from "../core/types.generated.js";
 import { count } from "../core/words.js";
 import { WorkspaceContext } from "../engine/context.js";
@@ -11,8 +13,6 @@ import { pull, type SyncOptions, sync } from "../engine/sync.js";
 type Job = "sync" | "pull" | "status";
 type Outcome = Pick<Report, "warnings"> & Required<Pick<Report, "also">>;
 
-const isEdit = ({ state }: Report["entries"][number]): boolean => state === "local-only" || state === "clean-apply";
-
 function run({ context, id }: OtherMemory, job: Job, { unattended }: SyncOptions): Promise<Report> {
   if (job === "status") return status(context);
   return job === "pull" ? pull(context, { expectScope: id }) : sync(context, { expectScope: id, unattended });
@@ -22,7 +22,7 @@ async function failureOf(memory: OtherMemory, thrown: unknown): Promise<string> 
   const { code, message, hint } = explain(thrown);
   if (code === "no-workspace") return `${memory.name} is not on this machine. To get it again, run: tmem setup`;
   const worded = inWordsOf(memory.name, message, hint);
-  const unshared = (await status(memory.context).catch(() => null))?.entries.filter(isEdit) ?? [];
+  const unshared = (await status(memory.context).catch(() => null))?.entries.filter(isOwnEdit) ?? [];
   if (unshared.length === 0) return `${worded.message} ${worded.hint}`;
   const kept = `${count(unshared.length, "change")} to it, such as to ${unshared[0]?.path}, stayed in ${memory.context.dir}.`;
   const isRefused = code === "remote-refused" || code === "remote-auth";
@@ -38,7 +38,7 @@ async function outcomeOf(memory: OtherMemory, job: Job, options: SyncOptions): P
     const { head, entries, attention, warnings, ahead, proposal } = await run(memory, job, options);
     const received =
       job === "status" ? 0 : entries.filter(({ state }) => /^remote-only|^clean-apply/.test(state)).length;
-    const edits = entries.filter(isEdit).length;
+    const edits = entries.filter(isOwnEdit).length;
     const isSent = job === "sync" && ahead === 0;
     const told = warnings
       .filter(({ code }) => code !== "empty-remote")

@@ -1,6 +1,7 @@
 import * as git from "isomorphic-git";
 import { expect, test } from "vitest";
 import { Workspace } from "../../src/index.js";
+import { startAutoSync } from "../../src/workspace/auto-sync.js";
 import { add, TOKEN } from "../features/facts/support.js";
 import { serving } from "../http/client.js";
 import { expectSchema } from "../support/cli.js";
@@ -163,4 +164,14 @@ test("the page lists, finds, reads, saves and renames its notes", async () => {
   expect((await api.post("/v1/move", { from: "@org/vpn.md", to: "vpn.md" })).status).toBe(400);
   expect((await api.post("/v1/move", { from: "@org/vpn.md", to: "@org/net.md" })).path).toBe("@org/net.md");
   expect(readFiles(fs, "/org")).toEqual({ "net.md": "Use the VPN.\n" });
+});
+
+test("a server that stops shares a last write to the other memory", async () => {
+  const { ana, olisFiles } = await withOrg();
+  const sync = startAutoSync(ana, {});
+  await sync.first;
+  await ana.documents().write("@org/badge.md", "Visitors need a badge.\n");
+  sync.nudge();
+  await sync.stop();
+  expect(await olisFiles()).toMatchObject({ "badge.md": "Visitors need a badge.\n" });
 });

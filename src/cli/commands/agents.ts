@@ -66,14 +66,8 @@ const check = command({
   async run({ strict, scan, all, format, "expect-scope": expectScope }, cli) {
     const workspace = await cli.workspace();
     const result = await workspace.check({ strict, scan, expectScope });
-    const isSilent = cli.args.quiet && result.problems.length === 0;
-    cli.print(result, () =>
-      format === "github"
-        ? formatAnnotations(result, workspace.dir)
-        : isSilent
-          ? []
-          : formatCheck(result, cli.style, { scan, all }),
-    );
+    if (format === "github") cli.print(result, () => formatAnnotations(result, workspace.dir));
+    else cli.done(result, formatCheck(result, cli.style, { scan, all }), result.problems.length > 0);
     return result.ok ? 0 : 1;
   },
 });

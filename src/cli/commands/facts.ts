@@ -76,9 +76,7 @@ const add = command({
         : [{ text: text === "-" ? await read(text) : text }];
     const result = await facts.store({ entries: given.map((entry) => ({ ...defaults, ...entry })) });
     cli.warn(result.warnings ?? []);
-    return cli.print(result, () =>
-      cli.args.quiet && result.conflicts.length === 0 ? [] : formatStored(result, cli.style),
-    );
+    return cli.done(result, formatStored(result, cli.style), result.conflicts.length > 0);
   },
 });
 

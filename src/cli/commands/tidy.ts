@@ -17,8 +17,6 @@ export const TIDY = command({
     const maxTokens = budget === undefined ? undefined : Number(budget);
     const result = await (await cli.workspace()).tidy({ dryRun, maxTokens });
     cli.warn(result.warnings);
-    return cli.print(result, () =>
-      cli.args.quiet && result.findings.length === 0 ? [] : formatTidy(result, cli.style),
-    );
+    return cli.done(result, formatTidy(result, cli.style), result.findings.length > 0);
   },
 });

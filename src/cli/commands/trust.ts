@@ -50,9 +50,7 @@ const trust = command({
     };
     const list = await act();
     const isChange = action !== "list";
-    return cli.print(list, () =>
-      cli.args.quiet && isChange ? [] : [...formatKeys(list, cli.style), ...(isChange ? ["To share: tmem sync"] : [])],
-    );
+    return cli.done(list, [...formatKeys(list, cli.style), ...(isChange ? ["To share: tmem sync"] : [])], !isChange);
   },
 });
 
@@ -80,7 +78,7 @@ const verify = command({
   examples: [["verify --repair", "Mend a damaged store, keeping every local edit"]],
   async run({ repair }, cli) {
     const result = await (await cli.workspace()).verify({ repair });
-    cli.print(result, () => (cli.args.quiet && result.ok ? [] : formatVerification(result, cli.style)));
+    cli.done(result, formatVerification(result, cli.style), !result.ok);
     return result.ok ? 0 : 1;
   },
 });
@@ -115,7 +113,7 @@ const redact = command({
     const workspace = await cli.workspace();
     if (path === undefined) {
       const result = await workspace.redactText(text ?? "", { reason, purge, dryRun });
-      cli.print(result, () => (cli.args.quiet && !dryRun ? [] : formatErasure(result, cli.style)));
+      cli.done(result, formatErasure(result, cli.style), dryRun);
       cli.warn(result.warnings);
       return 0;
     }

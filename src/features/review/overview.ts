@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isOwnEdit } from "../../core/states.js";
 import type { EntryReport, Hold, InboxItem, Overview } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { creditsOf } from "../../engine/credits.js";
@@ -98,7 +99,7 @@ export async function overview(context: WorkspaceContext): Promise<Overview> {
     scope: scope.name,
     head,
     hasRemote: Boolean(reader.settings.remote),
-    unshared: having(/^(local-only|clean-apply)$/).length,
+    unshared: entries.filter(isOwnEdit).length,
     ahead,
     behind,
     exchange: lastExchange(context),

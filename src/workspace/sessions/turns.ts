@@ -1,7 +1,9 @@
 // Who wrote a file in the folder: the agent whose turn is under way, and between turns the person.
+
 import { join } from "node:path";
 import { ifPossible } from "../../core/errors.js";
 import { namesIn, removeIfPresent, writeCache } from "../../core/files.js";
+import { isOwnEdit } from "../../core/states.js";
 import type { Report } from "../../core/types.generated.js";
 import type { WorkspaceContext } from "../../engine/context.js";
 import { commit } from "../../engine/sync.js";
@@ -47,7 +49,7 @@ export async function commitEdits(context: WorkspaceContext, writer: Writer | un
   if (!writer) return commit(context, {});
   const { key, agent, checkout = context.options.checkout } = writer;
   const report = await commit(context.with({ agent, checkout }), {});
-  const written = report.entries.filter(({ state, local }) => local && ["local-only", "clean-apply"].includes(state));
+  const written = report.entries.filter((entry) => entry.local && isOwnEdit(entry));
   const kept = report.warnings.flatMap(({ code, message }) => (code === "kept-home" ? message : []));
   if (written.length + kept.length === 0) return report;
   const record = readSession(context, key);
