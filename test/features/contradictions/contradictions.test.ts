@@ -213,8 +213,8 @@ test.each([
   await ana.share({ "security.md": HS });
   await ben.sync();
   expect(await contradictions(ben)).toHaveLength(flagged);
-  await ana.share({ "tea.md": "Tea time is 4 pm.\n" });
-  await ben.share({ "security.md": null, "other.md": "Tea time is 5 pm.\n" });
+  await ana.share({ "security.md": null, "tea.md": "Tea time is 4 pm.\n" });
+  await ben.share({ "other.md": "Tea time is 5 pm.\n" });
   await ana.sync();
   expect((await ana.check()).problems).toHaveLength(shown);
 });
