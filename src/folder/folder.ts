@@ -37,10 +37,10 @@ const CONFLICT_COPY = new RegExp(
 // Without O_NONBLOCK, opening a named pipe would wait for ever.
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 
-/** Reads a regular file of up to `limit` bytes, and never through a symlink of that name. */
-export function readRegular(fs: FileSystem, file: string, limit: number): Reading {
+/** Reads a regular file of up to `limit` bytes, and never through a symlink of that name. `seen` saves a stat. */
+export function readRegular(fs: FileSystem, file: string, limit: number, seen?: Stats): Reading {
   try {
-    const stat = statIfPresent(fs, file);
+    const stat = seen ?? statIfPresent(fs, file);
     if (!stat || stat.isDirectory()) return null;
     if (!stat.isFile()) return stat.isSymbolicLink() ? "symlink" : "special-file";
     return withFile(fs, file, READ_FLAGS, (fd) => {

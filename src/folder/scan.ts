@@ -17,7 +17,7 @@ export function* changedFiles(
     // The read that follows a failure here says what is wrong.
     const stat = ifPossible(() => folder.fs.lstatSync(file, { throwIfNoEntry: false }));
     if (stat && version && cache.holds(stat, version)) continue;
-    const reading = readRegular(folder.fs, file, sizeLimit);
+    const reading = readRegular(folder.fs, file, sizeLimit, stat);
     const blob = Buffer.isBuffer(reading) ? hashObject("blob", reading) : undefined;
     if (stat && blob) cache.remember(stat, blob);
     if (!blob || blob !== version) yield [path, reading];

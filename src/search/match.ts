@@ -92,9 +92,16 @@ export class Match {
   }
 }
 
-/** Those with the `most` highest scores and all that tie with the last, in no order. A negative score is none. */
-export function highest(matches: Match[], scoreOf: (match: Match) => number, most: number): Match[] {
+type Measure = (match: Match) => number;
+
+/**
+ * The `most` with the highest scores, in no order, and all that still tie with the last after `tieBreak`. A negative
+ * score is none.
+ */
+export function highest(matches: Match[], most: number, scoreOf: Measure, tieBreak?: Measure): Match[] {
   const scores = matches.map(scoreOf);
   const least = Math.max(new Float64Array(scores).sort().at(-most) ?? 0, 0);
-  return matches.filter((_, i) => (scores[i] as number) >= least);
+  const above = matches.filter((_, i) => (scores[i] as number) > least);
+  const tied = matches.filter((_, i) => scores[i] === least);
+  return above.concat(tieBreak ? highest(tied, most - above.length, tieBreak) : tied);
 }

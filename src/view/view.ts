@@ -171,7 +171,7 @@ export class MemoryView {
     query: string,
     { retired, most = Number.POSITIVE_INFINITY }: { retired?: boolean; most?: number } = {},
   ): Hit[] {
-    return highest(this.matches(query, { retired }), ({ relevance }) => relevance, most)
+    return highest(this.matches(query, { retired }), most, ({ relevance }) => relevance)
       .map((match) => ({ match, note: this.noteOf(match) }))
       .sort((a, b) => b.match.relevance - a.match.relevance || ownFirst(a.note, b.note) || byPath(a.note, b.note))
       .slice(0, most);

@@ -38,6 +38,14 @@ function bestFirst(a: Ranked, b: Ranked): number {
   );
 }
 
+/** Among equals, as in `bestFirst`: the project's own, and of those the newest. Thousands of facts may tie. */
+function precedenceOf(view: MemoryView, match: Match): number {
+  const createdAt = match.field("createdAt");
+  if (typeof createdAt === "number") return Math.max(createdAt, 0);
+  const note = view.noteOf(match);
+  return note.path === note.entry ? Math.max(note.time, 0) : 0;
+}
+
 /** From 0 to 1: how far a passage shares words with the task. A fact whose source the task names fits fully. */
 function fitTo(task: string, view: MemoryView): (note: Note, passage: number) => number {
   const byPath = new Map(view.matches(task, { retired: true }).map((match) => [match.path, match.byPassage()]));
@@ -96,7 +104,7 @@ export function rank(
     return passages.reduce((best, other) => Math.max(best, other.relevance), -1);
   };
   const matches = view.matches(query, { retired: request.include_expired, all: isOpen || hasVector });
-  const contenders = highest(matches, bestOf, max_results);
+  const contenders = highest(matches, max_results, bestOf, (match) => precedenceOf(view, match));
   // With enough notes, no second passage can be among the results.
   const shortlist = contenders.flatMap((match) =>
     rankedPassages(match)
