@@ -3,10 +3,10 @@ import { explained, TmemError } from "../core/errors.js";
 import { jsonBytes } from "../core/json.js";
 import type * as types from "../core/types.generated.js";
 import type { WorkspaceContext } from "../engine/context.js";
-import { type Reader, withReader } from "../engine/reader.js";
+import { withReader } from "../engine/reader.js";
 import { holdsRejected } from "../engine/signing/untrusted.js";
 import type { Resolution } from "../features/conflicts/resolve.js";
-import { requireUndisputed } from "../features/entries/access.js";
+import { withheldPaths } from "../features/entries/access.js";
 import { Documents } from "../features/entries/documents.js";
 import type { Facts } from "../features/facts/facts.js";
 import { foldPath } from "../guards/paths.js";
@@ -18,11 +18,6 @@ import type { Workspace } from "./workspace.js";
 const SHORTEST_PAGE = 500;
 /** A page has one mark of a contradiction for so many of its bytes, which leaves most of them to the text. */
 const BYTES_PER_MARK = 1000;
-
-/** Asked after the text was gathered, so that a conflict that opened meanwhile counts. */
-function withheldPaths(reader: Reader): Set<string> {
-  return new Set(reader.hosted ? requireUndisputed(reader).map(({ path }) => path) : []);
-}
 
 /**
  * What one agent may see and do. Hosted, it gives out no disputed text. `Workspace` is for people, who must see a
@@ -115,6 +110,7 @@ export class AgentView extends Documents {
     return explained(async () => {
       const result = await this.workspace.log(options);
       return withReader(this.context, (reader) => {
+        // Asked after the text was gathered, so that a conflict that opened meanwhile counts.
         const withheld = withheldPaths(reader);
         for (const { id, parents, entries, untrusted } of result.commits) {
           for (const entry of entries.filter(({ patch }) => patch !== undefined)) {

@@ -1,4 +1,5 @@
 // The net change to each entry since a time, as the ledger has it.
+
 import { textOf } from "../core/encoding.js";
 import { parseTime } from "../core/times.js";
 import type { Diff, EntryChange, EntryDiff } from "../core/types.generated.js";
@@ -9,7 +10,7 @@ import { type Reader, withReader } from "../engine/reader.js";
 import { normalizePath, noSuchEntry } from "../engine/revisions.js";
 import { holdsRejected } from "../engine/signing/untrusted.js";
 import { verifierOf } from "../engine/signing/verifier.js";
-import { requireUndisputed } from "../features/entries/access.js";
+import { requireUndisputed, withheldPaths } from "../features/entries/access.js";
 import { factSubject } from "../features/review/subject.js";
 import { Folder } from "../folder/folder.js";
 import { arrivalsTo } from "../git/ledger/arrivals.js";
@@ -98,9 +99,7 @@ function retirementOf(reader: Reader, { path, before, after }: Change): string |
 export function diffSince(context: WorkspaceContext, options: SinceOptions, isGated = false): Promise<Diff> {
   return withReader(context, async (reader) => {
     const { patch = true } = options;
-    const disputed = new Set(
-      isGated && patch && reader.hosted ? requireUndisputed(reader).map(({ path }) => path) : [],
-    );
+    const disputed = isGated && patch ? withheldPaths(reader) : new Set();
     const entries: EntryDiff[] = [];
     for (const change of netChanges(reader, options)) {
       const retired = reader.hosted ? undefined : retirementOf(reader, change);

@@ -76,3 +76,8 @@ export function stillHeld(path: string, undone: "renamed" | "retired"): TmemErro
     hint: "A person must decide about that first: tmem holds",
   });
 }
+
+/** The same gate, for a caller that gives out text: the entries that it must leave out. */
+export function withheldPaths(reader: Reader, path?: string): Set<string> {
+  return new Set(reader.hosted ? requireUndisputed(reader, path).map((record) => record.path) : []);
+}

@@ -1,4 +1,5 @@
 // The one rename, for agents, the library and the page. Every link leads where it did before.
+
 import { textOf, withText } from "../../core/encoding.js";
 import { findMarkers } from "../../engine/markers.js";
 import { Privacy } from "../../engine/privacy/privacy.js";
@@ -12,7 +13,7 @@ import { lifetimeOf } from "../../model/lifetime.js";
 import type { ObjectId } from "../../model/objects.js";
 import { isMarkdown } from "../../model/tree-diff.js";
 import { type MemoryView, withView } from "../../view/view.js";
-import { requireUndisputed, stillHeld } from "./access.js";
+import { stillHeld, withheldPaths } from "./access.js";
 import { type FileChange, storeChanges, takeDisks } from "./write.js";
 
 export interface Renamed {
@@ -53,7 +54,7 @@ export async function renameEntry(session: Session, from: EntryPath, to: EntryPa
   if (session.files.causeAt(from)?.state === "held") throw stillHeld(from, "renamed");
   const { rename, affected } = await withView(session.context, { hosted: false }, (view) => planRename(view, from, to));
   const isHome = staysHome(session, from, disk);
-  const disputed = new Set(session.hosted ? requireUndisputed(session, from).map(({ path }) => path) : []);
+  const disputed = withheldPaths(session, from);
   const others: FileChange[] = [];
   const usable = affected.filter((path) => !disputed.has(path) && !session.guards.checkName(path));
   for (const [path, bytes] of await takeDisks(session, usable)) {
