@@ -37,7 +37,8 @@ function belongs(line: MarkdownLine, block: Block): boolean {
 
 /** An item that only tells of another note. One that links to an address is itself the answer. */
 function listsNote({ lines: [first, ...rest] }: Block): boolean {
-  if (rest.some(({ kind }) => kind !== "blank")) return false;
+  // Most items name no note, and this says so many times quicker than reading their links.
+  if (!/\]|\.md/.test(first.text) || rest.some(({ kind }) => kind !== "blank")) return false;
   return isListing(first) ? findLinks(first.text).length > 0 : leadingName(first.text) !== undefined;
 }
 
