@@ -205,12 +205,11 @@ class Team {
         // A file that lost a collision of names stays with its author.
         assert.equal(rule, "name-collision", `${member.dir}/${path} is still ${state}.`);
         staying.push(path);
-        const own =
-          path in files
-            ? path
-            : Object.keys(files).find((one) =>
-                member.names ? fold(one) === fold(path) : one.normalize() === path.normalize() && !(one in shared),
-              );
+        const namesakes = Object.keys(files).filter((one) =>
+          member.names ? fold(one) === fold(path) : one.normalize() === path.normalize() && !(one in shared),
+        );
+        // A disk that ignores case may still hold two Unicode forms of the name.
+        const own = path in files ? path : (namesakes.find((one) => member.opens(path) === one) ?? namesakes[0]);
         assert(own, `${member.dir}/${path} is rejected, and not there.`);
         delete files[own];
       }
