@@ -45,11 +45,15 @@ function wording({ text }: Line): string {
 }
 
 /** Numbers each line by the wording of all that it stands under, so that equal numbers mean equal places. */
-function placesIn(owners: Map<Line, Line | undefined>, numbers: Map<string, number>): Map<Line, number> {
+function placesIn(
+  owners: Map<Line, Line | undefined>,
+  numbers: Map<string, number>,
+  withTitle: boolean,
+): Map<Line, number> {
   const places = new Map<Line, number>();
   const inside = new Map<Line | undefined, number>([[undefined, 0]]);
   for (const [line, owner] of owners) {
-    if (owner && !inside.has(owner)) {
+    if (owner && !inside.has(owner) && (withTitle || owner.level !== 1)) {
       const key = `${places.get(owner)} ${openingOf(owner)}${wording(owner)}`;
       if (!numbers.has(key)) numbers.set(key, numbers.size + 1);
       inside.set(owner, numbers.get(key) ?? 0);
@@ -78,7 +82,10 @@ function displacedFrom(side: Side, pieces: Piece[], lines: Line[], skipsTitle: b
   const written = new Map(pieces.flatMap((piece) => piece[side].map((line): [Line, Piece] => [line, piece])));
   const owners = { meant: ownersIn(lines, skipsTitle), merged: ownersIn([...merge.keys()], skipsTitle) };
   const numbers = new Map<string, number>();
-  const places = { meant: placesIn(owners.meant, numbers), merged: placesIn(owners.merged, numbers) };
+  const [ofProse, ofItems] = [false, true].map((withTitle) => ({
+    meant: placesIn(owners.meant, numbers, withTitle),
+    merged: placesIn(owners.merged, numbers, withTitle),
+  }));
 
   const displaced = new Set<Piece>();
   const above = new Set<Piece>();
@@ -91,11 +98,17 @@ function displacedFrom(side: Side, pieces: Piece[], lines: Line[], skipsTitle: b
       if (piece) above.add(piece);
     }
   };
+  const sections = new Set<Piece>();
   const news = new Map<Piece, Map<string, Line[]>>();
   for (const [line, piece] of merge) {
     if (!news.has(piece)) news.set(piece, newLines(piece, side));
     const original = news.get(piece)?.get(line.text)?.pop();
-    if (!original || places.meant.get(original) === places.merged.get(line)) continue;
+    // A title may complete the items under it. A whole new section speaks for itself, and so does prose, unless it
+    // stands directly under a title that was replaced.
+    if (original?.kind === "heading") sections.add(piece);
+    const leansOnTitle = !skipsTitle && owners.merged.get(line)?.level === 1;
+    const places = (line.kind === "text" && !leansOnTitle) || sections.has(piece) ? ofProse : ofItems;
+    if (!original || places?.meant.get(original) === places?.merged.get(line)) continue;
     displaced.add(piece);
     blame(original, "meant", written);
     blame(line, "merged", merge);
