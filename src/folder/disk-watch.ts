@@ -45,15 +45,17 @@ export class DiskWatch {
   someSuspects(folder: Folder, also: string[]): Suspects {
     this.visit(folder, TOP);
     if (this.turn.length === 0) this.turn = [...this.inStep.keys()];
-    return this.check(folder, [this.unsure, also, this.turn.splice(-FILES_PER_LOOK)]);
+    return this.check(folder, [
+      this.unsure,
+      also.filter((path) => folder.covers(path)),
+      this.turn.splice(-FILES_PER_LOOK),
+    ]);
   }
 
   /** The caller has read the suspects, and found all in step but for `others`. */
   settle(suspects: Suspects, others: Iterable<string>): void {
-    for (const [path, stamp] of suspects) {
-      // It stays unsure until the next look has checked the stamp, since it may have changed again meanwhile.
-      if (stamp !== undefined) this.inStep.set(path, stamp);
-    }
+    // Each stays unsure until the next look has checked its stamp, since it may have changed again meanwhile.
+    for (const [path, stamp] of suspects) if (stamp !== undefined) this.inStep.set(path, stamp);
     this.doubt(others);
   }
 
@@ -69,8 +71,9 @@ export class DiskWatch {
     for (const paths of groups) {
       for (const path of paths) {
         const stat = folder.stat(path);
-        if (stat !== undefined && isSame(stat, this.inStep.get(path))) this.unsure.delete(path);
-        else suspects.set(path, stat && stampOf(stat, now));
+        if (stat === undefined || !isSame(stat, this.inStep.get(path))) suspects.set(path, stat && stampOf(stat, now));
+        // If a file comes back, its folder's times will tell.
+        else if (this.unsure.delete(path) && stat === null) this.inStep.delete(path);
       }
     }
     this.doubt(suspects.keys());

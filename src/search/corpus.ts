@@ -2,7 +2,7 @@
 // `tmem status` to load a stored index.
 import { Match, type Weights } from "./match.js";
 import { LONGEST_ROW } from "./segment.js";
-import { addNotes, addRows, type Curve, countPostings, nextAtLeast, type Part, Tally } from "./tally.js";
+import { addNotes, addRows, type Curve, countPostings, type Part, Tally } from "./tally.js";
 import { areForms } from "./terms.js";
 
 export interface PassageMatch {
@@ -61,7 +61,6 @@ export class Corpus {
   private readonly notes = new Field();
   private readonly titles = new Field();
   private readonly known = new Map<string, Term>();
-  private readonly knownForms = new Map<string, string[]>();
   /** One part at a time uses it, for its rows and then for its notes. */
   private readonly tally: Tally;
 
@@ -122,19 +121,19 @@ export class Corpus {
   private bestRows(forms: Form[], most: number, admits: (path: string) => boolean): PassageMatch[] {
     const best: PassageMatch[] = [];
     let least = Number.MIN_VALUE;
+    const offer = ({ segment, prefix = "" }: Part, row: number, score: number): void => {
+      const note = (segment.rows[row] as number) >>> 16;
+      const [path, passage] = [prefix + segment.pathAt(note), row - (segment.firstRows[note] as number) - 1];
+      const rank = best.findLastIndex((one) => one.score > score || (one.score === score && one.path <= path)) + 1;
+      if (passage < 0 || rank === most || !admits(path)) return;
+      best.splice(rank, 0, { path, passage, score });
+      if (best.length > most) best.pop();
+      if (best.length === most) least = (best.at(-1) as PassageMatch).score;
+    };
     for (const part of this.parts) {
-      const { segment, prefix = "" } = part;
-      const [sums, end] = [this.scoreRows(part, forms), segment.rows.length];
-      for (let row = nextAtLeast(sums, least, 0, end); row < end; row = nextAtLeast(sums, least, row + 1, end)) {
-        const score = sums[row] as number;
-        const note = (segment.rows[row] as number) >>> 16;
-        const [path, passage] = [prefix + segment.pathAt(note), row - (segment.firstRows[note] as number) - 1];
-        const rank = best.findLastIndex((one) => one.score > score || (one.score === score && one.path <= path)) + 1;
-        if (passage < 0 || rank === most || !admits(path)) continue;
-        best.splice(rank, 0, { path, passage, score });
-        if (best.length > most) best.pop();
-        if (best.length === most) least = (best.at(-1) as PassageMatch).score;
-      }
+      const [sums, end] = [this.scoreRows(part, forms), part.segment.rows.length];
+      // A closure in this loop would cost an allocation for every row.
+      for (let row = 0; row < end; row++) if ((sums[row] as number) >= least) offer(part, row, sums[row] as number);
     }
     return best;
   }
@@ -181,13 +180,8 @@ export class Corpus {
 
   /** The term itself, then the others that may mean the same, in an order that owes nothing to the segments. */
   private formsOf(term: string): string[] {
-    let forms = this.knownForms.get(term);
-    if (!forms) {
-      const found = this.load(term, (other) => areForms(term, other));
-      forms = [term, ...found.filter((other) => other !== term).sort()];
-      this.knownForms.set(term, forms);
-    }
-    return forms;
+    const found = this.load(term, (other) => areForms(term, other));
+    return [term, ...found.filter((other) => other !== term).sort()];
   }
 
   private load(term: string, picks: (other: string) => boolean): string[] {

@@ -68,15 +68,8 @@ export class StoredIndex {
     this.follow(source);
     const wanted = (): string[] => [...this.missing.keys()].filter((path) => !skipped.has(path));
     if (!this.hasListed || wanted().length > 0) this.openNew();
-    const masked = new Map([...this.parts.values()].map((part) => [part, part.live]));
-    const mask = (): void => {
-      for (const part of this.parts.values()) masked.set(part, part.live.slice());
-      for (const { part, note } of [...skipped.keys()].flatMap((path) => this.places.get(path) ?? []))
-        (masked.get(part) as Uint8Array)[note] = 0;
-    };
     if (isErased) {
-      mask();
-      for (const [{ segment }, live] of masked) {
+      for (const { segment, live } of this.without(skipped)) {
         const holdsErased = (_: string, note: number): boolean =>
           live[note] === 0 && isErased(segment.pathAt(note), segment.versionAt(note));
         if (segment.names.some(holdsErased)) this.discard(segment.name);
@@ -86,12 +79,7 @@ export class StoredIndex {
       this.discardWorn(until === undefined);
       this.build(source, wanted(), until);
     }
-    mask();
-    const parts = [...this.parts.values()].map((part) => ({
-      segment: part.segment,
-      live: masked.get(part) as Uint8Array,
-    }));
-    return { parts, unindexed: new Set(wanted()) };
+    return { parts: this.without(skipped), unindexed: new Set(wanted()) };
   }
 
   /** A field of a note's card, or undefined if the index does not have it. It builds nothing. */
@@ -113,6 +101,14 @@ export class StoredIndex {
   recover(error: unknown): undefined {
     if (!(error instanceof UnusableSegment)) throw error;
     this.discard(error.segment);
+  }
+
+  /** Copies of the parts, in which these paths do not count. */
+  private without(paths: Needs["skipped"]): Part[] {
+    const copies = new Map(Array.from(this.parts.values(), (part) => [part, part.live.slice()]));
+    for (const { part, note } of [...paths.keys()].flatMap((path) => this.places.get(path) ?? []))
+      (copies.get(part) as Uint8Array)[note] = 0;
+    return Array.from(copies, ([{ segment }, live]) => ({ segment, live }));
   }
 
   private follow({ objects, tree, covers, rules }: Source): void {

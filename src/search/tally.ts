@@ -89,10 +89,3 @@ export function addNotes({ segment, live }: Part, list: Uint32Array, tally: Tall
     if (live[note] === 1) tally.add(note, term, curve, times, lengths[note] as number);
   }
 }
-
-/** The first slot from `start` on with at least this sum, or else `end`. */
-export function nextAtLeast(sums: Float64Array, least: number, start: number, end: number): number {
-  let slot = start;
-  while (slot < end && (sums[slot] as number) < least) slot++;
-  return slot;
-}
