@@ -87,7 +87,7 @@ export function isWipe(before: Buffer, after: Buffer, gained?: Gained): boolean 
 }
 
 /** Whether few of the words below a note's header are left, whatever has taken their place. */
-function isOverwritten(before: Buffer, after: Buffer, gained?: Gained): boolean {
+export function isOverwritten(before: Buffer, after: Buffer, gained?: Gained): boolean {
   const [old, now] = [findFrontmatter(textOf(before)).body, findFrontmatter(textOf(after)).body];
   // Most edits leave most lines alone, and those are quicker to compare than words.
   const lines = new Set(trimmedLines(now));
