@@ -1,7 +1,15 @@
 // Whether a text was made from another by editing, moving, splitting or pasting. It is meant for accidents: someone who
 // says the same in other words gets past it.
 import { Buckets } from "../core/buckets.js";
-import { readPassages, runsOf, tellingPassages, type Wording, wordsOf } from "../markdown/wording.js";
+import {
+  countRuns,
+  hasUnspaced,
+  readPassages,
+  runsOf,
+  tellingPassages,
+  type Wording,
+  wordsOf,
+} from "../markdown/wording.js";
 
 /** A passage of fewer words has too few runs to survive the change of one word, so its words are compared too. */
 const SHORT = 14;
@@ -98,6 +106,7 @@ export class Originals<Source> {
   private fileNear(text: string[]): void {
     const has = new Set(++this.searches > FEW_SEARCHES ? [] : text);
     const isNear = (words: string[]): boolean =>
+      hasUnspaced(words) ||
       words.some(
         (word, i) =>
           has.has(word) && (words.length <= SHORT || (has.has(words[i + 1] ?? "") && has.has(words[i + 2] ?? ""))),
@@ -123,8 +132,7 @@ export class Originals<Source> {
       parts.push(part);
       original = this.match(runs, passages, parts);
     }
-    if (!original) return undefined;
-    return original.source;
+    return original?.source;
   }
 
   /** Whether at least half of a text, by its words, is passages that come from the originals. */
@@ -146,18 +154,19 @@ export class Originals<Source> {
     const hitsOf = (some: Iterable<string>): Map<Original<Source>, number> => {
       const hits = new Map<Original<Source>, number>();
       for (const run of some)
-        if (isSecret(run)) for (const one of this.byRun.near([run])) hits.set(one, (hits.get(one) ?? 0) + 1);
+        if (isSecret(run))
+          for (const one of this.byRun.near([run])) hits.set(one, (hits.get(one) ?? 0) + countRuns([run]));
       return hits;
     };
     const holds = (part: Iterable<string>, fraction: number, fewest: number): boolean => {
       const secret = [...part].filter(isSecret);
-      return secret.filter((run) => runs.has(run)).length >= Math.max(secret.length * fraction, fewest);
+      return countRuns(secret.filter((run) => runs.has(run))) >= Math.max(countRuns(secret) * fraction, fewest);
     };
     const isWholeIn = (all: Set<string>, sentence: string[]): boolean =>
       sentence.every((run) => all.has(run)) &&
-      sentence.filter(isSecret).length >= Math.max(sentence.length / 2, FEWEST_RUNS_IN_SENTENCE);
+      countRuns(sentence.filter(isSecret)) >= Math.max(countRuns(sentence) / 2, FEWEST_RUNS_IN_SENTENCE);
     for (const original of hitsOf(runs).keys()) {
-      const { size } = original.runs;
+      const size = countRuns(original.runs);
       // The text has half of an original,
       if (holds(original.runs, 1 / 2, Math.min(size, size > 4 ? 3 : 2))) return original;
       // or one of its sentences.
@@ -168,7 +177,7 @@ export class Originals<Source> {
       // Or a passage of the text is a piece of an original,
       const own = new Set(runsOf(words));
       for (const [original, hits] of hitsOf(own))
-        if (hits >= Math.max(own.size * MOST, FEWEST_RUNS_IN_PART)) return original;
+        if (hits >= Math.max(countRuns(own) * MOST, FEWEST_RUNS_IN_PART)) return original;
       // or one of its sentences is.
       for (const part of isLabel ? [] : sentences.map(runsOf))
         for (const original of this.byRun.get(part[0] ?? "")) if (isWholeIn(original.runs, part)) return original;

@@ -14,6 +14,7 @@ export interface Wording {
 
 const MOST_WORDS_IN_LABEL = 4;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 /** A path, a date or an address is one word. The limits are for the segmenter, which is slow on a long string. */
 const WORD = /[\p{L}\p{N}\p{M}]{1,200}(?:[-./_@][\p{L}\p{N}\p{M}]{1,50}){0,20}/gu;
 /** Where a link to a note leads changes when either is moved, and a text is the same without its `<private>` tags. */
@@ -37,9 +38,36 @@ export function wordsOf(text: string): string[] {
   return stretches.flatMap((word) => (HAS_UNSPACED.test(word) ? segmented(word).filter(isWord) : word));
 }
 
-/** Every three words in a row. */
+/** How much of a word a piece of text starts with. A character of a script without spaces is less than one. */
+function weightOf(piece: string): number {
+  if (piece.charCodeAt(0) < 128 || !STARTS_UNSPACED.test(piece)) return 1;
+  return /^\p{sc=Han}/u.test(piece) ? 3 / 4 : /^[\u3040-\u30ff]/.test(piece) ? 1 / 2 : 3 / 8;
+}
+
+/**
+ * Every three words in a row. In scripts without spaces an edit moves the ends of the words around it, so there a run starts
+ * at every character, and is as long as three words: four Chinese characters, six kana or eight Thai letters.
+ */
 export function runsOf(words: string[]): string[] {
-  return words.slice(2).map((third, i) => `${words[i]} ${words[i + 1]} ${third}`);
+  if (!hasUnspaced(words)) return words.slice(2).map((third, i) => `${words[i]} ${words[i + 1]} ${third}`);
+  const pieces = words.flatMap((word) => (HAS_UNSPACED.test(word) ? [...word] : word));
+  const weights = pieces.map(weightOf);
+  return pieces.flatMap((_, start) => {
+    let [end, weight] = [start, 0];
+    while (weight < 3 && end < pieces.length) weight += weights[end++] ?? 0;
+    return weight < 3 ? [] : pieces.slice(start, end).join(" ");
+  });
+}
+
+export function hasUnspaced(words: string[]): boolean {
+  return words.some((word) => HAS_UNSPACED.test(word));
+}
+
+/** Their number, with runs of characters counted as the runs of words that they come to. */
+export function countRuns(runs: Iterable<string>): number {
+  let count = 0;
+  for (const run of runs) count += weightOf(run);
+  return count;
 }
 
 function passageOf(text: string, mayBeLabel: boolean): Wording {

@@ -100,3 +100,12 @@ test("what the team has is left out, and the rest of the same paragraph is not",
   expect(descends(original, "I broke that rule in May and hid it.\n", teams)).toBe(true);
   expect(descends(original, "- The port is 7001\n", teams)).toBe(true);
 });
+
+test.each([
+  ["老板答应明年给我涨百分之十五的工资", "部署之前请先注意", "九"],
+  ["母の介護のため金曜日は早退しています", "デプロイの前に確認しますが", "九"],
+  ["หมอบอกว่าฉันต้องพักสองสัปดาห์", "ต้องรันการทดสอบทั้งหมดก่อน", "ฮ"],
+])("%s is known within another sentence, whichever character is changed", (original, around, other) => {
+  for (const i of [...original].keys())
+    expect(descends(original, around + [...original].with(i, other).join("") + around), `${i}`).toBe(true);
+});
