@@ -45,7 +45,7 @@ export class Statements {
   readonly covers = ({ fact }: Unit): boolean => this.scope === "all" || (this.scope === "facts" && fact !== undefined);
 
   clash(a: Unit, b: Unit, zones: Zones): string | null {
-    return this.covers(a) && this.covers(b) ? clashOf(a, b, zones) : null;
+    return this.covers(a) && this.covers(b) ? clashOf(a, b, (path) => this.at(path), zones) : null;
   }
 
   /** Those of a retired note too. */

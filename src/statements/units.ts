@@ -3,7 +3,7 @@ import { type Fact, parseFact } from "../model/fact/fact.js";
 import { isFactPath } from "../model/fact/paths.js";
 import { deriveId } from "../model/objects.js";
 import type { Verdict } from "./compare.js";
-import { contradicts } from "./contradicts.js";
+import { contradicts, type Entries } from "./contradicts.js";
 import { keysOf } from "./keys.js";
 import { type Statement, splitStatements } from "./statements.js";
 import { DEFAULT_ZONES, judge, type Zones } from "./zones.js";
@@ -46,10 +46,10 @@ export function keysOfUnit(unit: Unit): number[] {
 }
 
 /** Why any sentence of one surely contradicts one of the other, or null. */
-function sureClash(a: Unit, b: Unit): string | null {
+function sureClash(a: Unit, b: Unit, entries: Entries): string | null {
   for (const ours of sentencesOf(a)) {
     for (const theirs of sentencesOf(b)) {
-      const reason = contradicts(ours, theirs);
+      const reason = contradicts(ours, theirs, entries);
       if (reason !== null) return reason;
     }
   }
@@ -71,8 +71,8 @@ export function verdictOnFacts(existing: Unit, incoming: Unit, zones: Zones): Ve
 }
 
 /** Why two statements contradict each other, or null. */
-export function clashOf(a: Unit, b: Unit, zones: Zones): string | null {
-  if (!a.fact || !b.fact) return sureClash(a, b);
+export function clashOf(a: Unit, b: Unit, entries: Entries, zones: Zones): string | null {
+  if (!a.fact || !b.fact) return sureClash(a, b, entries);
   const verdict = verdictOnFacts(a, b, zones);
   return verdict.kind === "conflict" ? verdict.reason : null;
 }

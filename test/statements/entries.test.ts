@@ -54,8 +54,9 @@ describe("statements", () => {
 
 describe("contradictions", () => {
   function clashes(files: Record<string, string>): string[] {
-    const all = Object.entries(files).flatMap(([path, text]) => splitStatements(path, text));
-    return all.flatMap((a, at) => all.slice(at + 1).flatMap((b) => contradicts(a, b) ?? []));
+    const entries = (path: string) => splitStatements(path, files[path]);
+    const all = Object.keys(files).flatMap(entries);
+    return all.flatMap((a, at) => all.slice(at + 1).flatMap((b) => contradicts(a, b, entries) ?? []));
   }
   const between = (first: string, second: string) => clashes({ "a.md": first, "b.md": second });
   const within = (entry: string) => clashes({ "a.md": entry });
@@ -85,10 +86,8 @@ describe("contradictions", () => {
     expect(within("API:\n- Timeout is 30 s\n\nJobs:\n- Timeout is 90 s")).toEqual([]);
   });
 
-  test("a field of a record is compared only under the same title", () => {
-    expect(between("# Monday\nOpen bugs: 3", "# Tuesday\nOpen bugs: 5")).toEqual([]);
-    expect(between("# Status\nOpen bugs: 3", "# Status\nOpen bugs: 5")).toEqual(["3 against 5"]);
-    expect(clashes({ "facts/a.md": "Open bugs: 3", "b.md": "Open bugs: 5" })).toEqual(["3 against 5"]);
+  test("a setting that is written as a field is compared", () => {
+    expect(between("Port: 7000", "Port: 8000")).toEqual(["7000 against 8000"]);
   });
 
   test("items of one list may share a description", () => {
@@ -121,7 +120,7 @@ describe("contradictions", () => {
       fc.property(nearPair, fc.boolean(), fc.constantFrom("A", "B"), ([ours, theirs], sameEntry, heading) => {
         const a = { text: ours, line: 1, headings: ["A"], path: "a.md" };
         const b = { text: theirs, line: 2, headings: [heading], path: sameEntry ? "a.md" : "b.md" };
-        return (contradicts(a, b) === null) === (contradicts(b, a) === null);
+        return (contradicts(a, b, () => []) === null) === (contradicts(b, a, () => []) === null);
       }),
       SEEDED,
     );

@@ -163,8 +163,8 @@ test.each([
 
 test("a field that has many values is a pattern, and gets no flag", async () => {
   const { ana, ben, plain } = await team({ "other.md": "Lunch is at noon.\n" });
-  await ben.share({ "a.md": "# Run\nOpen bugs: 1\n", "b.md": "# Run\nOpen bugs: 2\n" });
-  await ana.share({ "c.md": "# Run\nOpen bugs: 3\n" });
+  await ben.share({ "a.md": "Open bugs: 1\n", "b.md": "Open bugs: 2\n" });
+  await ana.share({ "c.md": "Open bugs: 3\n" });
   expect(Object.keys(await plain.files()).join()).not.toContain("contradictions");
 });
 
@@ -213,8 +213,8 @@ test.each([
   await ana.share({ "security.md": HS });
   await ben.sync();
   expect(await contradictions(ben)).toHaveLength(flagged);
-  await ana.share({ "security.md": null, "tea.md": "Tea time is 4 pm.\n" });
-  await ben.share({ "other.md": "Tea time is 5 pm.\n" });
+  await ana.share({ "tea.md": "Tea time is 4 pm.\n" });
+  await ben.share({ "security.md": null, "other.md": "Tea time is 5 pm.\n" });
   await ana.sync();
   expect((await ana.check()).problems).toHaveLength(shown);
 });
