@@ -1,11 +1,11 @@
 // How much may be taken from the team in a day without a person's yes. A note is *removed* when it is deleted, retired or
-// overwritten: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
+// emptied: a few may be. A long note may lose text down to a share of its largest size, unless that text moved.
 
 import { textOf } from "../core/encoding.js";
 import { DAY } from "../core/times.js";
 import type { Hold, TakenVersion } from "../core/types.generated.js";
 import { findFrontmatter } from "../markdown/frontmatter.js";
-import { splitLines, trimmedLines } from "../markdown/lines.js";
+import { splitLines } from "../markdown/lines.js";
 import { runsOf, wordsOf } from "../markdown/wording.js";
 import { split } from "../model/fact/fields.js";
 import { lifetimeOf, whyRetired } from "../model/lifetime.js";
@@ -14,12 +14,12 @@ import { addedIn, findRenames, removedIn } from "../model/renames.js";
 import type { Change } from "../model/tree-diff.js";
 
 export type HoldRule = Hold["rule"];
-export type LossRule = Extract<HoldRule, "mass-deletion" | "mass-expiry" | "mass-overwrite" | "wipe">;
+export type LossRule = Extract<HoldRule, "mass-deletion" | "mass-expiry" | "mass-wipe" | "wipe">;
 
 export const HOLD_REASONS: Record<HoldRule, string> = {
   "mass-deletion": "one of many deletions",
   "mass-expiry": "one of many notes expired or superseded",
-  "mass-overwrite": "one of many notes emptied or overwritten",
+  "mass-wipe": "one of many notes emptied or cut to a stub",
   wipe: "cut to under two fifths of its text",
   rollback: "it undoes newer changes, as an old copy or a backup would",
   "hidden-text": "it has invisible characters, which could hide instructions",
@@ -86,18 +86,11 @@ export function isWipe(before: Buffer, after: Buffer, gained?: Gained): boolean 
   return isLost(before, after, left, hasManyBytes(before) ? LEAST_LEFT : LEAST_LEFT / 2, gained);
 }
 
-/** Whether few of the words below a note's header are left, whatever has taken their place. */
-export function isOverwritten(before: Buffer, after: Buffer, gained?: Gained): boolean {
-  const [old, now] = [findFrontmatter(textOf(before)).body, findFrontmatter(textOf(after)).body];
-  // Most edits leave most lines alone, and those are quicker to compare than words.
-  const lines = new Set(trimmedLines(now));
-  const unchanged = trimmedLines(old).filter((line) => lines.has(line));
-  if (unchanged.join("").length >= old.trim().length * LEAST_LEFT) return false;
-  const [words, present] = [new Set(wordsOf(old)), new Set(wordsOf(now))];
-  // A word or two are a value, and another value is an ordinary edit.
-  if (words.size === 0 || (words.size < 3 && now.trim().length >= old.trim().length)) return false;
-  const left = [...words].filter((word) => present.has(word)).length / words.size;
-  return isLost(before, after, left, LEAST_LEFT, gained);
+/** The same measure for a note of any length, below its header. One such cut is an ordinary edit, and many are not. */
+function isEmptied(before: Buffer, after: Buffer, gained?: Gained): boolean {
+  const bodySize = (bytes: Buffer): number => sizeOf(findFrontmatter(writtenIn(bytes)).body.trim());
+  const size = bodySize(before);
+  return size > 0 && isLost(before, after, bodySize(after) / size, LEAST_LEFT, gained);
 }
 
 /** An end that is set for later today is as good as one that has come. */
@@ -117,15 +110,11 @@ export function lossIn(before: Buffer, after: Buffer | null, now: number, gained
   if (!after) return "mass-deletion";
   if (retires(before, after, now)) return "mass-expiry";
   if (isWipe(before, after, gained)) return "wipe";
-  return isOverwritten(before, after, gained) ? "mass-overwrite" : undefined;
+  return isEmptied(before, after, gained) ? "mass-wipe" : undefined;
 }
 
-/** A small memory may be written afresh, as when its templates are filled in. So only what shrinks counts there. */
-function areTooMany(removals: Map<string, Taking>, { read, total, now }: HoldEvidence): boolean {
-  if (removals.size > MOST_REMOVED) return true;
-  const removed = [...removals.values()].filter(
-    ({ version, after }) => !after || takesText(read(version), read(after), now),
-  ).length;
+function areTooMany(removed: number, { total }: HoldEvidence): boolean {
+  if (removed > MOST_REMOVED) return true;
   if (removed < 3) return false;
   const entries = total();
   return removed >= entries || (removed > 5 && removed * 4 > entries);
@@ -140,7 +129,7 @@ function gainedIn(changes: Change[], read: HoldEvidence["read"]): Set<string> {
   return gained;
 }
 
-/** The changes that shorten, overwrite, retire or delete text of the team's. A renamed note is judged by what its new name holds. */
+/** The changes that shorten, retire or delete text of the team's. A renamed note is judged by what its new name holds. */
 function takingsIn(changes: Change[], renames: Map<string, string>, evidence: HoldEvidence): Taking[] {
   const { read, now, earlier = [], teamsVersion = ({ before }) => before } = evidence;
   const added = new Map(addedIn(changes).map(({ path, blob }) => [path, blob]));
@@ -155,8 +144,7 @@ function takingsIn(changes: Change[], renames: Map<string, string>, evidence: Ho
       return takenEarlier && after && isWipe(read(takenEarlier), read(after))
         ? { path, version: takenEarlier, after }
         : [];
-    const takes = (was: Buffer, left: Buffer): boolean => takesText(was, left, now) || isOverwritten(was, left);
-    const version = (!after || takes(read(before), read(after))) && (teamsVersion(change) ?? takenEarlier);
+    const version = (!after || takesText(read(before), read(after), now)) && (teamsVersion(change) ?? takenEarlier);
     return version ? { path, version, after } : [];
   });
 }
@@ -191,13 +179,13 @@ export function findHolds(changes: Change[], evidence: HoldEvidence): Verdict {
   const stillRemoved = earlier.filter((one) => one.removed && !changed.has(one.path) && lossOf(one));
   const all = new Map([...stillRemoved, ...removals.values()].map((one) => [one.path, one]));
   const isStanding = (path: string): boolean => (standing?.get(path) ?? "rollback") !== "rollback";
-  if (!areTooMany(all, evidence) && ![...removals.keys()].some(isStanding)) return verdict;
+  if (!areTooMany(all.size, evidence) && ![...removals.keys()].some(isStanding)) return verdict;
   // The two halves of a rename may come in different commits.
   const deleted = [...all.values()].flatMap(({ path, version, after }) => (after ? [] : { path, blob: version }));
   const paired = new Set(renames.values());
   const targets = addedIn([...changes, ...destinations([...all.values()])]).filter(({ path }) => !paired.has(path));
   for (const path of findRenames(deleted, targets, read).keys()) all.delete(path);
-  const isOver = areTooMany(all, evidence);
+  const isOver = areTooMany(all.size, evidence);
   for (const [path, taking] of removals)
     if (all.has(path) && (isOver || isStanding(path))) verdict.holds.set(path, lossOf(taking) as LossRule);
   return verdict;

@@ -66,7 +66,8 @@ export function verdictOnFacts(existing: Unit, incoming: Unit, zones: Zones): Ve
   const distance = givenDistance(existing, incoming);
   const verdict = judge({ existing: existing.text, incoming: incoming.text, distance }, zones);
   const isLong = [existing, incoming].some((unit) => sentencesOf(unit)[0] !== unit);
-  const reason = distance === null && verdict.kind === "unrelated" && isLong ? sureClash(existing, incoming) : null;
+  const reason =
+    distance === null && verdict.kind === "unrelated" && isLong ? sureClash(existing, incoming, () => []) : null;
   return reason === null ? verdict : { kind: "conflict", reason };
 }
 

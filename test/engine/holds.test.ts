@@ -326,10 +326,10 @@ test("many short notes that are emptied at once are held, until each is decided"
   await ana.share(notes(5));
   await ben.sync();
   expect(ben.files()).toEqual({ ...notes(12), "t11.md": "" });
-  expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-overwrite", paths: ["t5.md", "t6.md"] }]);
+  expect(await holdsOf(ana)).toMatchObject([{ rule: "mass-wipe", paths: ["t5.md", "t6.md"] }]);
 });
 
-describe("short notes that are overwritten", () => {
+describe("short notes that are emptied", () => {
   const head = (i) => `---\nname: Host ${i}\ndescription: How host h${i} is backed up, and who is paged\n---\n`;
   const body = (i) => `Host h${i} is backed up at ${i} past two, and team t${i} is paged if that fails.\n`;
   const all = (textOf, n = 60) => Object.fromEntries(Array.from({ length: n }, (_, i) => [`t${i}.md`, textOf(i)]));
@@ -340,16 +340,15 @@ describe("short notes that are overwritten", () => {
     ["nothing", () => ""],
     ["their headers", head],
     ["a stub", (i) => `${head(i)}TODO\n`],
-    ["a longer stub", (i) => head(i) + "This note is out of date, so please see the wiki instead. ".repeat(3)],
   ])("with %s are one hold, from here or from plain git", async (_, stub) => {
     const { ana, ben, plain } = await team(FILES);
     await ana.share(all(stub));
     await ben.sync();
-    expect([whole(ben), await holdsOf(ana)]).toMatchObject([60, [{ rule: "mass-overwrite" }]]);
+    expect([whole(ben), await holdsOf(ana)]).toMatchObject([60, [{ rule: "mass-wipe" }]]);
     await ana.restoreHold();
     await plain.commit(all(stub));
     await ben.sync();
-    expect([whole(ana), whole(ben), await holdsOf(ben)]).toMatchObject([60, 60, [{ rule: "mass-overwrite" }]]);
+    expect([whole(ana), whole(ben), await holdsOf(ben)]).toMatchObject([60, 60, [{ rule: "mass-wipe" }]]);
   });
 
   test("in two steps are held at the second", async () => {
@@ -370,6 +369,11 @@ describe("short notes that are overwritten", () => {
 
   test.each([
     ["an edit to each", FILES, all((i) => head(i) + body(i).replace("two", "three"))],
+    [
+      "rewriting each",
+      FILES,
+      all((i) => `${head(i)}Der Rechner wird jede Nacht gesichert, sonst klingelt das Telefon.\n`),
+    ],
     ["dropping their headers", FILES, all(body)],
     ["gathering them in one", FILES, { ...all(() => "See hosts.md\n"), "hosts.md": Object.values(all(body)).join("") }],
     ["filling in templates", all(() => "# Title\n\nWrite something here.\n", 6), all(body, 6)],

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { isStaleCopy } from "../../src/guards/stale-copy.js";
 import { team } from "../support/team.js";
@@ -88,8 +89,7 @@ test.each([
   ["one note, after it", { "x.md": "Port 1\n" }, 61, false],
   ["two notes, after it", { "x.md": "Port 1\n", "y.md": "Host 1\n" }, 600, true],
   ["a note and a new one", { "x.md": "Port 1\n", "new.md": null }, 600, true],
-  ["a new note, within the hour", { "new.md": null }, 59, true],
-  ["a new note, after it", { "new.md": null }, 61, false],
+  ["a new note that is deleted by itself", { "new.md": null }, 1, false],
   ["new notes that are renamed", { "new.md": null, "b.md": "New\n", "too.md": null, "c.md": "Too\n" }, 1, false],
 ])("going back on %s", async (_, files, minutes, isHeld) => {
   const { ben } = await pulled(
@@ -107,6 +107,7 @@ test("taking back a teammate's renames loses nothing, and passes", async () => {
 
 test("a restored backup that lacks only one new note is held", async () => {
   const { ben } = await pulled({ "new.md": "New\n" });
+  await sleep(5);
   expect((await ben.share({ ...ben.files(), "new.md": null })).attention).toBe(true);
 });
 

@@ -1,15 +1,17 @@
 // Old copies that are written back over what teammates brought: by an editor, a restored backup, or an agent's memory.
 
 import { textOf } from "../../core/encoding.js";
+import { statIfPresent } from "../../core/files.js";
 import { HOUR } from "../../core/times.js";
 import type { Arrival } from "../../core/types.generated.js";
 import { lastChangeTo, ownChanges } from "../../git/ledger/history.js";
+import { REFS } from "../../git/store.js";
 import { Placement } from "../../guards/placement.js";
 import { distance, isStaleCopy } from "../../guards/stale-copy.js";
 import type { ObjectId } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
-import { type Change, diffFiles } from "../../model/tree-diff.js";
+import { type Change, diffFiles, filesOf } from "../../model/tree-diff.js";
 import type { LocalEdit } from "../local-edits.js";
 import { mergeWithDisk } from "../merge-with-disk.js";
 import type { Session } from "../session.js";
@@ -19,6 +21,7 @@ import { isToday, teamsCommit } from "./taken.js";
 const WEEK = 168 * HOUR;
 /** Keeps `state.json` small. A backup that undoes more than this is held by the other rules. */
 const MOST_ARRIVALS = 200;
+const FILES_SAMPLED = 20;
 
 /** What teammates brought in the last week, and what tmem wrote here in the last day. */
 function recentArrivals({ arrivals, context }: Session): Arrival[] {
@@ -68,6 +71,14 @@ function goingBack(session: Session, edits: LocalEdit[]): Set<string> {
     if (found.size === wanted.size) break;
   }
   return found;
+}
+
+/** Whether most files were written again since tmem last recorded one, which a restore does and `rm` does not. */
+function wasRestored({ context, folder, folderTree, store }: Session): boolean {
+  const recorded = statIfPresent(context.fs, store.file(REFS.folder))?.mtimeMs ?? Number.POSITIVE_INFINITY;
+  const paths = [...filesOf(folderTree).keys()].slice(0, FILES_SAMPLED);
+  const stats = paths.flatMap((path) => (folder.has(path) && statIfPresent(context.fs, folder.file(path))) || []);
+  return stats.filter(({ ctimeMs }) => ctimeMs > recorded).length * 2 > stats.length;
 }
 
 function isUnderAnHourOld({ objects, context }: Session, { commit, path }: Arrival): boolean {
@@ -131,8 +142,10 @@ export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnW
   }
 
   const undoing = edits.filter(({ path }) => stale.has(path) && !found.origins.has(path));
-  for (const { path } of undoing)
-    if (stale.size > 1 || arrivalsAt(path).some((arrival) => isUnderAnHourOld(session, arrival))) found.held.add(path);
+  for (const { path, after } of undoing) {
+    const isFresh = (): boolean => arrivalsAt(path).some((arrival) => isUnderAnHourOld(session, arrival));
+    if (stale.size > 1 || (isFresh() && (after || wasRestored(session)))) found.held.add(path);
+  }
   if (undoing.length < 2) return found;
   // A backup also lacks what was added since, and has what was deleted since.
   for (const path of goingBack(session, revived)) found.held.add(path);

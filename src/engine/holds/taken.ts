@@ -4,7 +4,7 @@ import { TmemError } from "../../core/errors.js";
 import { DAY } from "../../core/times.js";
 import type { TakenVersion } from "../../core/types.generated.js";
 import { ownChanges } from "../../git/ledger/history.js";
-import { findHolds, HOLD_REASONS, type HoldRule, isOverwritten, type Verdict } from "../../guards/holds.js";
+import { findHolds, HOLD_REASONS, type HoldRule, type Verdict } from "../../guards/holds.js";
 import { hashObject, type ObjectId, type Version } from "../../model/objects.js";
 import { addedIn, findRenames, removedIn } from "../../model/renames.js";
 import type { Tree } from "../../model/tree.js";
@@ -134,9 +134,9 @@ function refusal(path: string, rule: HoldRule): TmemError {
   });
 }
 
-/** A tool's cut, or one overwrite too many, is refused before it is written, since its writer can still put it right. */
+/** A tool's cut is refused before it is written, since its writer can still put it right. */
 export function refuseCuts(session: Session, writes: { path: string; from: Buffer | null; to: Buffer | null }[]): void {
-  const rewrites = writes.filter(({ from, to }) => from && to && (to.length < from.length || isOverwritten(from, to)));
+  const rewrites = writes.filter(({ from, to }) => from && to && to.length < from.length);
   if (rewrites.length === 0) return;
   const changes = writes.map(({ path, to }) => {
     return { path, before: session.folderTree.version(path), after: to && hashObject("blob", to), bytes: to };
@@ -144,7 +144,7 @@ export function refuseCuts(session: Session, writes: { path: string; from: Buffe
   const { holds } = judgeLosses(session, changes);
   for (const { path } of rewrites) {
     const rule = holds.get(path);
-    if (rule === "wipe" || rule === "mass-overwrite") throw refusal(path, rule);
+    if (rule === "wipe" || rule === "mass-wipe") throw refusal(path, rule);
   }
 }
 

@@ -41,7 +41,7 @@ export function isNews({ code, message }: Warning, overview: Overview | null): b
 export const HOLDS: Record<string, [happened: string, accept: (these: string) => string]> = {
   "mass-deletion": ["many deleted at once", (these) => `Delete ${these}`],
   "mass-expiry": ["many expired or superseded", (these) => `Retire ${these}`],
-  "mass-overwrite": ["many emptied or overwritten", (these) => `Overwrite ${these}`],
+  "mass-wipe": ["many emptied", (these) => `Empty ${these}`],
   wipe: ["cut to under two fifths of its text", () => "Keep the short text"],
   rollback: ["undoes newer changes, as an old copy would", () => "Keep the older versions"],
   "hidden-text": ["arrived with invisible characters", () => "Take it as it is"],
