@@ -17,6 +17,8 @@ export class Machine {
   hooks = {};
   /** Those that must stay on this machine. */
   notes = [];
+  /** The folded paths that the person has respelt since the last sync. */
+  respelt = new Set();
 
   constructor(disk, name, options = {}) {
     this.disk = disk;

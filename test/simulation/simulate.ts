@@ -191,6 +191,8 @@ class Team {
         await tmem.resolve(id, { take: kind === "both-changed" ? "theirs" : "ours" }).catch(tolerating(["not-found"]));
       }
       await this.settle();
+      // A resolution gives up lines too.
+      await this.unmarkAll();
     }
   }
 

@@ -53,6 +53,7 @@ export const SPELLING_STEPS = {
     const [source, target] = [from, respelt(from, row, nth)].map((path) => `${member.dir}/${path}`);
     if (disk.find(target) && disk.find(target) !== disk.find(source)) return;
     member.fs.renameSync(source, target);
+    member.respelt.add(fold(from));
     disk.settle();
   },
 
@@ -96,7 +97,9 @@ export async function renamingNothing(member, step, action) {
     );
   const before = await missing();
   await action();
-  const invented = (await missing()).filter((path) => !before.includes(path));
+  // A person's own rename does not show while a file that waits has the note's text.
+  const invented = (await missing()).filter((path) => !before.includes(path) && !member.respelt.has(path));
+  if (step.do === "sync") member.respelt.clear();
   assert(invented.length === 0, `A rename that nobody made is about to be shared: ${invented}`);
 }
 
