@@ -191,7 +191,8 @@ class Team {
         await tmem.resolve(id, { take: kind === "both-changed" ? "theirs" : "ours" }).catch(tolerating(["not-found"]));
       }
       await this.settle();
-      // A resolution gives up lines too.
+      // A resolution gives up lines too, which shows at the look after the sync that brings it.
+      for (const member of this.members) member.kept = (await member.tmem.status()).keptLocal ?? [];
       await this.unmarkAll();
     }
   }
