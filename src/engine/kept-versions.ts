@@ -28,14 +28,19 @@ function sidesIn(tree: Tree, path: string): Version[] {
 
 /**
  * Call before the head leaves its commits for `next`. Both sides of a conflict can have been written here, and the file
- * holds only one. The other would go with those commits.
+ * holds only one. The other would go with those commits, and so would the head's version of the `unwritten` entries.
  */
-export function keepOtherSides(session: Session, next: Tree, picks: (path: string) => boolean = () => true): void {
+export function keepOtherSides(
+  session: Session,
+  next: Tree,
+  picks: (path: string) => boolean = () => true,
+  unwritten: string[] = [],
+): void {
   if (session.dryRun) return;
   const { objects, folderTree, base } = session;
   const tip = session.tip();
   const disputed = new Set(readRecords(tip).flatMap((record) => (isConflict(record) ? record.path : [])));
-  for (const path of [...disputed].filter(picks)) {
+  for (const path of [...disputed, ...unwritten].filter(picks)) {
     const elsewhere = [folderTree.version(path), ...sidesIn(next, path), objects.treeOf(base).version(path)];
     for (const side of sidesIn(tip, path))
       if (side && !elsewhere.includes(side)) keepOutsideHistory(session, path, objects.blob(side));

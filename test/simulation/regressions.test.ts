@@ -245,3 +245,18 @@ test("a new file is not taken for one that stayed in a respelt folder, though th
       { do: "edit", who: 0, path: "dir/süb/f.md".normalize("NFD"), line: 0, how: "set", charset: "ascii" },
     ],
   }));
+
+test("an edit that followed a teammate's rename, and never reached the disk, outlives the marking of its old name", () =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    disks: ["ntfs", "ntfs"],
+    steps: [
+      { do: "plain-respell", row: ["a.md", "A.md"], nth: 0 },
+      { do: "edit", path: "a.md", line: 0, how: "append", charset: "ascii" },
+      { do: "crash", fault: "kill", at: 98, inUpdate: true, path: "a.md", line: 1, how: "set", during: "sync" },
+      { do: "edit", path: "a.md", line: 0, how: "append", charset: "ascii" },
+      { do: "mark", by: "disk", path: "a.md", to: "a.md" },
+    ].map((step) => ({ who: 1, ...step })),
+  }));

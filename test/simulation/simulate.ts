@@ -110,7 +110,7 @@ class Team {
       }
       // Two indexes that were written apart are joined with a blank line between them.
       const lines = text
-        .replace(/\n\n(?=-)/g, "\n")
+        .replace(/\n\n(?=-|$)/g, "\n")
         .replace(HOME_LINE, "")
         .split("\n");
       const foreign = lines.find((line, i) => !WRITTEN_LINE.test(line) && (line || i < lines.length - 1));

@@ -156,7 +156,11 @@ export function withdrawNotes(session: Session, paths: string[], isMoved: IsMove
   if (head === session.head) return false;
   const shared = validateIncoming(session, start, session.tip()).tree;
   const old = session.tip();
-  keepOtherSides(session, objects.treeOf(head), (path) => notes.has(path));
+  // A merge may have carried an edit to a teammate's new name, which never reached the disk.
+  const unwritten = [...names].filter(
+    (path) => !paths.includes(path) && !folderTree.version(path) && !folder.has(path),
+  );
+  keepOtherSides(session, objects.treeOf(head), (path) => notes.has(path), unwritten);
   session.head = head;
 
   for (const path of notes) {
