@@ -108,9 +108,9 @@ class Team {
         assert.equal(text, note.head + note.body, "A personal note was changed.");
         continue;
       }
-      // Two indexes that were written apart are joined with a blank line between them.
+      // A merge puts a blank line between two indexes, or a header and a list, that were written apart.
       const lines = text
-        .replace(/\n\n(?=-|$)/g, "\n")
+        .replace(/(?<=^|\n)\n(?=-|$)/g, "")
         .replace(HOME_LINE, "")
         .split("\n");
       const foreign = lines.find((line, i) => !WRITTEN_LINE.test(line) && (line || i < lines.length - 1));
