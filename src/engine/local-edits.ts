@@ -129,15 +129,15 @@ export function readPaths(session: Session, paths: string[]): Map<string, Readin
  * meeting a note that has just come home, it first takes that out of the unpushed commits, which moves the head.
  */
 export async function findLocalEdits(session: Session, only?: Map<string, Reading>): Promise<LocalEdit[]> {
-  const { edits, goneWaiting } = await scanForEdits(session, only);
-  return takeBack(session, edits, goneWaiting, !only) ? (await scanForEdits(session, only)).edits : edits;
+  const { edits, unrecorded } = await scanForEdits(session, only);
+  return takeBack(session, edits, unrecorded, !only) ? (await scanForEdits(session, only)).edits : edits;
 }
 
-/** `goneWaiting` are the committed files that went while they waited. That deletes nothing, but may be half of a move. */
+/** `unrecorded` are changes to committed files that wait or are rejected. They enter no commit, but may be half of a move. */
 async function scanForEdits(
   session: Session,
   only: Map<string, Reading> | undefined,
-): Promise<{ edits: LocalEdit[]; goneWaiting: Change[] }> {
+): Promise<{ edits: LocalEdit[]; unrecorded: LocalEdit[] }> {
   const { files, folderTree, keptNotes } = session;
   const { readings, gone }: Scan = only
     ? { readings: only, gone: goneIn(only) }
@@ -152,7 +152,7 @@ async function scanForEdits(
   files.forget(only?.keys());
 
   const edits: LocalEdit[] = [];
-  const goneWaiting: Change[] = [];
+  const unrecorded: LocalEdit[] = [];
   let held = 0;
   for (const [path, reading] of othersAfterHome(session, readings, !only, MOST_BYTES_HELD)) {
     if (held > MOST_BYTES_HELD && !session.dryRun) {
@@ -163,6 +163,8 @@ async function scanForEdits(
     if (Buffer.isBuffer(reading)) {
       const local = privacy.split(path, reading, before);
       noteLocal(session, path, local, !only);
+      if (local?.personal && before && !keptNotes.isAtHome(path))
+        unrecorded.push({ path, before, after: hashObject("blob", reading), bytes: reading });
       if (local?.personal || (local && before === null && textOf(local.shared).trim() === "")) continue;
       const bytes = local?.shared ?? reading;
       const after = hashObject("blob", bytes);
@@ -170,10 +172,10 @@ async function scanForEdits(
       const rejection = guards.check(path, bytes);
       const line = local && rejection?.line && lineInFile(local, rejection.line);
       if (rejection) rejectLocal(session, path, line ? { ...rejection, line } : rejection);
-      else edits.push({ path, before, after, bytes });
+      if (!rejection || before) (rejection ? unrecorded : edits).push({ path, before, after, bytes });
       held += bytes.length;
     } else if (reading === null && keptNotes.get(path)) {
-      if (before && !keptNotes.isAtHome(path)) goneWaiting.push({ path, before, after: null });
+      if (before && !keptNotes.isAtHome(path)) unrecorded.push({ path, before, after: null, bytes: null });
       // What went was this machine's own copy. The team's version is not deleted, and is written here again.
       folderTree.put(path, null);
       keptNotes.noteGone(path, !only);
@@ -186,5 +188,5 @@ async function scanForEdits(
       else if (reading !== "too-large") warnOfBarrier(session, path, reading);
     }
   }
-  return { edits, goneWaiting };
+  return { edits, unrecorded };
 }

@@ -93,7 +93,7 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
     session.commit(draft.tree, {
       op,
       isImport: options.isImport,
-      message: message || summarize(rest.length > 0 ? rest : outcomes, confirmed),
+      message: message || summarize(rest, confirmed, rejections),
       agent,
       notes,
       confirmed,
@@ -127,9 +127,10 @@ export function noteRejections(session: Session, entries: EntryReport[], isAll: 
   return notes;
 }
 
-function summarize(outcomes: Outcome[], confirmed: string[]): string {
+function summarize(outcomes: Outcome[], confirmed: string[], rejections: EntryNote[]): string {
   const [first] = outcomes;
-  if (!first) return confirmed.length > 0 ? "Confirm held changes" : "Note rejected entries";
+  if (!first && confirmed.length > 0) return "Confirm held changes";
+  if (!first) return rejections.length > 0 ? "Note rejected entries" : "Update records";
   const verbs = new Set(
     outcomes.map(({ base, local }) => (local === null ? "Delete" : base === null ? "Add" : "Update")),
   );

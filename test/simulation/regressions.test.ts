@@ -260,3 +260,31 @@ test("an edit that followed a teammate's rename, and never reached the disk, out
       { do: "mark", by: "disk", path: "a.md", to: "a.md" },
     ].map((step) => ({ who: 1, ...step })),
   }));
+
+test.each([
+  ["waits", "The offer from Globex runs out on the third of March.\n"],
+  ["is rejected", `The token is ${fakeToken()}\n`],
+])("an unpushed edit stays home with its note, though a file that %s takes the old name", async (_, newcomer) => {
+  const [shared, mark] = ["- The port is 1\n- Our budget is 2\n", "---\ntype: user\n---\n"];
+  const edited = shared.replace("2", "3");
+  const { ben, plain } = await team({ "a.md": shared });
+  ben.write({ "a.md": edited, "me.md": `${mark}The offer from Globex runs out on the third of March.\n` });
+  await ben.commit();
+
+  await ben.share({ "mine.md": mark + edited, "a.md": newcomer });
+
+  expect((await plain.files())["a.md"]).toBe(shared);
+});
+
+test("a join leaves no message that names a note which is then marked", async () => {
+  const { ben, fs } = await team({ "a.md": "A\n" });
+  fs.rmSync(`${ben.dir}/.tmem`, { recursive: true });
+  await Workspace.init(ben.dir, { ...ben.options, remote: REMOTE });
+  ben.write({ "token.md": `${fakeToken()}\n`, "globex.md": "An offer\n" });
+  await ben.commit();
+  await ben.pull();
+
+  await ben.share({ "globex.md": "---\ntype: user\n---\nAn offer\n" });
+
+  expect((await ben.log()).commits.map(({ message }) => message).join()).not.toContain("globex");
+});

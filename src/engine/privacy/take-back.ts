@@ -28,7 +28,7 @@ function leavesHomeText({ objects, base, settings, keptNotes }: Session, edits: 
 }
 
 /** True if the head or the folder tree changed, so that the `edits` of this scan must be found again. */
-export function takeBack(session: Session, edits: Edit[], goneWaiting: Change[], isWholeScan: boolean): boolean {
+export function takeBack(session: Session, edits: Edit[], unrecorded: Edit[], isWholeScan: boolean): boolean {
   const { objects, folderTree, keptNotes, files } = session;
   if (isWholeScan) meetIgnoredNotes(session, edits);
   const paths = keptNotes.takeNew(isWholeScan);
@@ -54,7 +54,7 @@ export function takeBack(session: Session, edits: Edit[], goneWaiting: Change[],
   // To move a note to where it stays home takes nothing from the team, whose version is written here again.
   const isMoved = ({ before, after, bytes }: Edit): boolean =>
     before !== null && isTaken(objects.blob(before)) && !(after && isTaken(bytes ?? objects.blob(after)));
-  const moved = [...edits, ...goneWaiting, ...(isWholeScan ? [] : goneUnpushed(session))].filter(isMoved);
+  const moved = [...edits, ...unrecorded, ...(isWholeScan ? [] : goneUnpushed(session))].filter(isMoved);
   for (const { path, after } of moved) if (after === null) folderTree.put(path, null);
   if (!isWithdrawing) return moved.length > 0;
   const names = [...paths, ...moved.map(({ path }) => path)];

@@ -49,13 +49,10 @@ export function removeFromUnpushed(
     scrub(tree, cleanTreeFor(remake, original));
     const paths = new Set(diffFiles(objects.treeOf(original.id), tree).map(({ path }) => path));
     for (const path of paths) altered.add(path);
-    const isNoted = annotation.notes.some(({ path }) => hides(path));
+    const isNoted = annotation.notes.some(({ path }) => hides(path)) || tails(annotation.message).some(hides);
     if (!isNoted && tree.write() === original.tree && parents.join() === original.parents.join()) return undefined;
     // A message may describe what was taken out.
-    const isTelling =
-      isNoted ||
-      (annotation.op === "allow" && tails(annotation.message).some(hides)) ||
-      ownChanges(objects, original).some(({ path }) => hides(path) || paths.has(path));
+    const isTelling = isNoted || ownChanges(objects, original).some(({ path }) => hides(path) || paths.has(path));
     if (isTelling && parents.length === 1) {
       if (tree.write() === objects.treeOf(parents[0]).write()) return "drop";
       annotation.message = "Update entries";
