@@ -91,8 +91,12 @@ export class DiskNames {
     const kept = this.old.keptAt(path, (spelling) => this.stillHolds(spelling));
     if (kept === undefined) return path;
     // Several files may fold alike, and only the one that the old path opens has kept it.
-    const isOpened = this.locate(kept).onDisk === onDisk;
-    return isOpened && looksAlike(posix.basename(onDisk), posix.basename(kept)) ? kept : path;
+    if (this.locate(kept).onDisk !== onDisk) return path;
+    // A name that differs where no record says so is a person's rename.
+    const [own, names] = [onDisk.split("/"), kept.split("/")];
+    const isAsKept = (name: string, i: number): boolean =>
+      looksAlike(name, own[i] ?? "") || this.old.at(names.slice(0, i + 1).join("/")) !== undefined;
+    return names.every(isAsKept) ? kept : path;
   }
 
   /** Where a path leads. Past the last name that exists, it is spelt as given. */

@@ -1,7 +1,7 @@
 // Steps in which people keep notes to themselves, through each writer, and spoil their headers as editors and agents do.
 import { marksIn } from "./accounts.js";
 import { WIDE, withoutBom } from "./bytes.js";
-import { nthWrite } from "./machine.js";
+import { isUpdating, nthWrite } from "./machine.js";
 import { fold } from "./spellings.js";
 import { fits, HEADER, PERSONAL, remove, tolerating, WITHDRAWN } from "./steps.js";
 
@@ -48,18 +48,15 @@ export const COPIES = {
 
 /** Saves a whole file. What tmem refuses, the person saves in an editor. */
 async function save(member, by, path, text) {
-  const files = member.files();
   // Only an editor can give a new file another encoding.
-  if (by === "disk" || (path.endsWith(WIDE) && !(path in files))) return member.write({ [path]: text });
+  if (by === "disk" || (path.endsWith(WIDE) && !(path in member.files()))) return member.write({ [path]: text });
   const door = by === "page" ? (await member.tmem.review()).editing : member.tmem.as("agent").documents();
   try {
     const { hash = null, content = "" } = (await door.read(path).catch(tolerating(["not-found"]))) ?? {};
     const [was, now] = [member.files()[path] ?? "", text].map((bytes) => bytes.split("\n"));
     // The lines that stay are sent back as tmem showed them.
     const shown = withoutBom(content).split("\n");
-    // So is a note that a killed process had moved aside, which only tmem could show.
-    const unseen = path in files ? "" : withoutBom(content);
-    const typed = unseen + now.map((line) => shown[was.indexOf(line)] ?? line).join("\n");
+    const typed = now.map((line) => shown[was.indexOf(line)] ?? line).join("\n");
     await (by === "page" ? door.put(path, { content: typed, base: hash }) : door.write(path, typed));
   } catch (error) {
     tolerating(["held", "secret", "unsafe-path"])(error);
@@ -149,6 +146,8 @@ export const PERSONAL_STEPS = {
 
   /** A paragraph of a note at home is pasted into one of the team's files, or cut and pasted. */
   async paste(team, member, { by, how, cuts, ...step }) {
+    // The text to send is made from the file, which a crash may have left aside until the next command.
+    if (by !== "disk" && isUpdating(member)) await member.tmem.status();
     const path = member.opens(step.path);
     if (!fits(path, Object.keys(member.files()))) return;
     const note = await noteFor(team, member, { by, ...step });

@@ -288,3 +288,19 @@ test("a join leaves no message that names a note which is then marked", async ()
 
   expect((await ben.log()).commits.map(({ message }) => message).join()).not.toContain("globex");
 });
+
+test("respelling a folder is a rename, also around a file that stayed when the team respelt the folder above", () =>
+  simulate({
+    members: 4,
+    strategy: "text",
+    skews: [0, 0, 0, 0],
+    disks: [null, "hfs", "hfs", null],
+    steps: [
+      { do: "agent-respell", who: 1, row: ["dir/süb/f.md", "dir/süb/F.md"], nth: 0 },
+      { do: "respell", who: 3, row: ["dir/süb/f.md", "dir/süb/F.md"], nth: 0 },
+      { do: "plain-respell", who: 1, row: ["dir", "Dir"], nth: 0 },
+      { do: "sync", who: 1 },
+      { do: "respell", who: 1, row: ["dir/süb", "dir/SÜB"], nth: 0 },
+      { do: "plain-respell", who: 1, row: ["dir", "Dir"], nth: 0 },
+    ],
+  }));
