@@ -3,6 +3,7 @@ import type { LateWrite } from "../folder/asides.js";
 import { LARGEST_ENTRY } from "../folder/replace.js";
 import { checkPath, type EntryPath } from "../guards/paths.js";
 import { hashObject, versionOf } from "../model/objects.js";
+import { keepOutsideHistory } from "./kept-versions.js";
 import { mergeWithDisk } from "./merge-with-disk.js";
 import { Privacy } from "./privacy/privacy.js";
 import { notesOn } from "./report-builder.js";
@@ -35,14 +36,10 @@ async function rejoin(
 }
 
 async function keepAsConflict(session: Session, { aside, bytes, done }: LateWrite): Promise<void> {
-  const { path, name, blob } = aside;
+  const { path, blob } = aside;
   if (new Privacy(session).split(path, bytes, session.folderTree.version(path)) || session.guards.check(path, bytes)) {
-    const file = session.asides.file(name);
-    return session.report.warn(
-      "late-write",
-      `A program wrote to a replaced copy of ${path}. Copy what you need from ${file}, then delete it.`,
-      path,
-    );
+    keepOutsideHistory(session, path, bytes);
+    return done();
   }
   const draft = session.draft();
   const base = session.objects.has(blob) ? blob : null;

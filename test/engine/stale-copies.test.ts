@@ -143,3 +143,21 @@ test("a held stale copy cannot be renamed into a new note", async () => {
   expect((await ben.status()).entries).toMatchObject([{ path: "m.md", state: "held" }]);
   expect(ben.files()).not.toHaveProperty(["n.md"]);
 });
+
+test("a stale index whose own edit is a line that stays home is merged, also after the hour", async () => {
+  let time = Date.UTC(2026, 0, 1);
+  const { ana, ben } = await team({ "MEMORY.md": OLD }, { clock: { now: () => time } });
+  await ana.share({ "MEMORY.md": OLD + BROUGHT });
+  await ben.pull();
+  time += 120 * 60_000;
+  const line = "- [Me](me.md)\n";
+
+  await ben.share({ "me.md": "---\ntype: user\n---\nLikes tea.\n", "MEMORY.md": OLD + line });
+  await ana.sync();
+
+  expect(ana.read("MEMORY.md")).toBe(OLD + BROUGHT);
+  for (const kept of [BROUGHT, line]) expect(ben.read("MEMORY.md")).toContain(kept);
+  await ben.share({ "MEMORY.md": OLD + line });
+  await ana.sync();
+  expect(ana.read("MEMORY.md")).toBe(OLD);
+});

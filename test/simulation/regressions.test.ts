@@ -263,6 +263,7 @@ test("an edit that followed a teammate's rename, and never reached the disk, out
 
 test.each([
   ["waits", "The offer from Globex runs out on the third of March.\n"],
+  ["repeats a new note at home", "The offer from Initech came by post on Monday.\n"],
   ["is rejected", `The token is ${fakeToken()}\n`],
 ])("an unpushed edit stays home with its note, though a file that %s takes the old name", async (_, newcomer) => {
   const [shared, mark] = ["- The port is 1\n- Our budget is 2\n", "---\ntype: user\n---\n"];
@@ -271,7 +272,11 @@ test.each([
   ben.write({ "a.md": edited, "me.md": `${mark}The offer from Globex runs out on the third of March.\n` });
   await ben.commit();
 
-  await ben.share({ "mine.md": mark + edited, "a.md": newcomer });
+  await ben.share({
+    "mine.md": mark + edited,
+    "new.md": `${mark}The offer from Initech came by post on Monday.\n`,
+    "a.md": newcomer,
+  });
 
   expect((await plain.files())["a.md"]).toBe(shared);
 });
@@ -300,7 +305,20 @@ test("respelling a folder is a rename, also around a file that stayed when the t
       { do: "respell", who: 3, row: ["dir/süb/f.md", "dir/süb/F.md"], nth: 0 },
       { do: "plain-respell", who: 1, row: ["dir", "Dir"], nth: 0 },
       { do: "sync", who: 1 },
-      { do: "respell", who: 1, row: ["dir/süb", "dir/SÜB"], nth: 0 },
+      { do: "respell", who: 1, row: ["dir/süb", "dir/SÜB"], nth: 1 },
       { do: "plain-respell", who: 1, row: ["dir", "Dir"], nth: 0 },
     ],
+  }));
+
+test("a late write to a note at home that has been renamed is kept, and status says where", () =>
+  simulate({
+    members: 2,
+    strategy: "text",
+    skews: [0, 0],
+    disks: ["hfs", "hfs"],
+    steps: [
+      { do: "mark", by: "disk", path: "a.md", to: "a.md" },
+      { do: "race", during: "agent", at: 4, writer: "descriptor", killAfter: 9, path: "a.md", line: 1, how: "set" },
+      { do: "respell", row: ["a.md", "A.md"], nth: 0 },
+    ].map((step) => ({ who: 0, ...step })),
   }));

@@ -141,6 +141,11 @@ export async function findStaleCopies(session: Session, all: LocalEdit[], isOwnW
     else if (!merged.equals(read(before))) found.origins.set(path, origin);
   }
 
+  // A copy's own edit may be all in lines that stay home, so that the rest is just the older version.
+  for (const { path, after } of edits)
+    if (after && session.keptNotes.withNewLines.has(path) && arrivalsAt(path).some((one) => one.replaced === after))
+      found.origins.set(path, after);
+
   const undoing = edits.filter(({ path }) => stale.has(path) && !found.origins.has(path));
   for (const { path, after } of undoing) {
     const isFresh = (): boolean => arrivalsAt(path).some((arrival) => isUnderAnHourOld(session, arrival));

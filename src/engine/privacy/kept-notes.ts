@@ -35,6 +35,8 @@ export class KeptNotes {
   readonly sharing = new Map<string, (line: number, cause: HomeCause) => boolean>();
   /** What the session's own writer is writing. It is told each time. */
   readonly writing = new Set<string>();
+  /** The indexes that have gained a line at home in this session. */
+  readonly withNewLines = new Set<string>();
   /** False while the folder may hold a note at home that has not been met. */
   hasMetAll = false;
   /** The same for the files in `.tmemignore`, which no scan meets. */
@@ -107,6 +109,7 @@ export class KeptNotes {
     const last = this.history.of(path).findLast((version) => version.lines && !version.isShared);
     const fresh = this.history.newLines({ path, lines }, raw, last ? [last] : []);
     if (!fresh) return;
+    this.withNewLines.add(path);
     this.record({ ...fresh, lines }, raw, isWholeScan);
     this.tell(fresh);
   }

@@ -27,6 +27,12 @@ function leavesHomeText({ objects, base, settings, keptNotes }: Session, edits: 
   });
 }
 
+function isMadeOf(original: Buffer, text: Buffer): boolean {
+  const originals = new Originals<true>();
+  originals.add(tellingPassages(textOf(original)), true);
+  return originals.makeUp(textOf(text));
+}
+
 /** True if the head or the folder tree changed, so that the `edits` of this scan must be found again. */
 export function takeBack(session: Session, edits: Edit[], unrecorded: Edit[], isWholeScan: boolean): boolean {
   const { objects, folderTree, keptNotes, files } = session;
@@ -51,9 +57,13 @@ export function takeBack(session: Session, edits: Edit[], unrecorded: Edit[], is
     }
     return originals.makeUp(textOf(bytes));
   };
+  // The file that takes the name may have another home note's text.
+  const isStillIn = (old: Buffer, now: Buffer): boolean => isTaken(now) && isMadeOf(old, now);
   // To move a note to where it stays home takes nothing from the team, whose version is written here again.
   const isMoved = ({ before, after, bytes }: Edit): boolean =>
-    before !== null && isTaken(objects.blob(before)) && !(after && isTaken(bytes ?? objects.blob(after)));
+    before !== null &&
+    isTaken(objects.blob(before)) &&
+    !(after && isStillIn(objects.blob(before), bytes ?? objects.blob(after)));
   const moved = [...edits, ...unrecorded, ...(isWholeScan ? [] : goneUnpushed(session))].filter(isMoved);
   for (const { path, after } of moved) if (after === null) folderTree.put(path, null);
   if (!isWithdrawing) return moved.length > 0;
