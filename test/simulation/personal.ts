@@ -156,7 +156,10 @@ export const PERSONAL_STEPS = {
     // tmem cannot know of a text that it never met.
     if (cuts) await member.tmem.commit();
     if (cuts) await keep(member, by, note, { body: body.replace(paragraph, "") });
-    await save(member, by, path, `${member.files()[path] ?? ""}- Me: ${COPIES[how]}\n`);
+    // A write first takes in what programs wrote to a replaced copy, and is refused if that collides.
+    await save(member, by, path, `${member.files()[path] ?? ""}- Me: ${COPIES[how]}\n`).catch(
+      tolerating(["disk-divergence"]),
+    );
   },
 
   /** A note at home is made into two, and the second has no header. */
