@@ -84,7 +84,10 @@ export async function recordFolder(session: Session, options: RecordOptions = {}
   if (options.formerEdits && !session.dryRun) replayEdits(session, options.formerEdits, draft.tree, options);
   if (isDue()) {
     const tip = session.tip();
-    const rest = outcomes.filter(({ path }) => !options.formerEdits || tip.version(path) !== draft.tree.version(path));
+    const rest = outcomes.filter(
+      ({ path, state }) =>
+        state !== "remote-only" && (!options.formerEdits || tip.version(path) !== draft.tree.version(path)),
+    );
     const notes = [...notesOn(outcomes), ...rejections];
     const texts = taken.flatMap(({ after }) => after ?? []);
     const code = session.dryRun

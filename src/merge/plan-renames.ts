@@ -48,7 +48,7 @@ export async function followRenames(
 
 /**
  * Puts a renamed entry back under its old name when the new one was `refused`, or the rename would delete it for the team.
- * Returns the outcomes that still stand.
+ * In the outcomes that it returns, such an entry is received again.
  */
 export function keepOldNames(draft: Draft, outcomes: Outcome[], refused: NamedBlob[]): Outcome[] {
   if (refused.length === 0) return outcomes;
@@ -56,5 +56,9 @@ export function keepOldNames(draft: Draft, outcomes: Outcome[], refused: NamedBl
     state === "local-only" && base && !local ? { path, blob: base } : [],
   );
   const renames = findRenames(removed, refused, (blob) => draft.tree.objects.blob(blob));
-  return outcomes.filter(({ path, base }) => !(renames.has(path) && draft.place(path, base)));
+  return outcomes.map((outcome) => {
+    const { path, base } = outcome;
+    const isBack = renames.has(path) && draft.place(path, base);
+    return isBack ? { path, state: "remote-only", base: null, local: null, remote: base } : outcome;
+  });
 }

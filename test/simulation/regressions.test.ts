@@ -222,9 +222,12 @@ test.each(["in a merge", "at once"])(
     await ana.share({ "docs/new.md": "Ana's\n" });
     if (when === "at once") await ben.sync();
 
-    await ben.share({ ...below("old", () => null), ...below("Docs") });
+    const { entries } = await ben.share({ ...below("old", () => null), ...below("Docs") });
     await ana.sync();
 
+    expect(entries.filter(({ path }) => path.startsWith("old/")).map(({ state }) => state)).toEqual(
+      Array(12).fill("remote-only"),
+    );
     expect(ana.files()).toEqual({ ...below("old"), "docs/new.md": "Ana's\n" });
     expect(ben.files()).toEqual({ ...ana.files(), ...below("Docs") });
     expect((await ben.status()).entries.map(({ rule }) => rule)).toEqual(Array(12).fill("name-collision"));
