@@ -62,7 +62,8 @@ async function playTeam(context, goal) {
     edit(ana, { "a.md": `A ${round}\n`, "deep/er/b.md": `B ${round}\n`, "both.md": both(round, round - 1) });
     edit(ana, { [`n${round - 1}/new.md`]: null, [`n${round}/new.md`]: `${round}\n` });
     if (command === "resolve") edit(ana, { "port.md": `The port is ${7000 + round}.\n` });
-    await hers.sync();
+    // A deletion in each round adds up to a hold.
+    await hers.sync({ allowDeletes: true });
     edit(ben, { "ben.md": `Ben ${round}\n`, "both.md": both(round - 1, round) });
     expected["both.md"] = both(round, round);
     if (command === "resolve") ben.write({ "port.md": `The port is ${9000 + round}.\n` });
