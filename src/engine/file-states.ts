@@ -38,8 +38,14 @@ export class FileStates {
     return this.found.get(path)?.cause;
   }
 
-  setCause(path: string, cause: Cause | undefined): void {
+  setCause(path: string, cause: Cause): void {
     this.found.set(path, { ...this.found.get(path), cause });
+  }
+
+  clearCause(path: string): void {
+    const home = this.homeAt(path);
+    if (home) this.found.set(path, { home });
+    else this.found.delete(path);
   }
 
   /** Before a scan of these paths, or of all: what it will find again is forgotten. */

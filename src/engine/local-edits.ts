@@ -172,7 +172,8 @@ async function scanForEdits(
       const rejection = guards.check(path, bytes);
       const line = local && rejection?.line && lineInFile(local, rejection.line);
       if (rejection) rejectLocal(session, path, line ? { ...rejection, line } : rejection);
-      if (!rejection || before) (rejection ? unrecorded : edits).push({ path, before, after, bytes });
+      if (!rejection) edits.push({ path, before, after, bytes });
+      else if (before) unrecorded.push({ path, before, after, bytes });
       held += bytes.length;
     } else if (reading === null && keptNotes.get(path)) {
       if (before && !keptNotes.isAtHome(path)) unrecorded.push({ path, before, after: null, bytes: null });

@@ -36,7 +36,7 @@ export async function putVersions(
     }
     // A deletion that was held: the folder no longer has the file, so the update writes it anew.
     if (waiting) {
-      files.setCause(path, undefined);
+      files.clearCause(path);
       session.folderTree.put(path, null);
     }
 

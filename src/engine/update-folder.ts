@@ -91,7 +91,7 @@ async function writePending(session: Session): Promise<string[]> {
     const result = results.get(path) ?? "diverged";
     if (result === "replaced") {
       session.folderTree.put(path, version);
-      session.files.setCause(path, undefined);
+      session.files.clearCause(path);
     }
     // A file with kept lines is read again, since the update has moved them.
     if (result === "diverged" || (result === "replaced" && session.files.homeAt(path))) diverged.push(path);

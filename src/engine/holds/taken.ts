@@ -136,13 +136,13 @@ function refusal(path: string, rule: HoldRule): TmemError {
 
 /** A tool's cut is refused before it is written, since its writer can still put it right. */
 export function refuseCuts(session: Session, writes: { path: string; from: Buffer | null; to: Buffer | null }[]): void {
-  const rewrites = writes.filter(({ from, to }) => from && to && to.length < from.length);
-  if (rewrites.length === 0) return;
+  const cuts = writes.filter(({ from, to }) => from && to && to.length < from.length);
+  if (cuts.length === 0) return;
   const changes = writes.map(({ path, to }) => {
     return { path, before: session.folderTree.version(path), after: to && hashObject("blob", to), bytes: to };
   });
   const { holds } = judgeLosses(session, changes);
-  for (const { path } of rewrites) {
+  for (const { path } of cuts) {
     const rule = holds.get(path);
     if (rule === "wipe" || rule === "mass-wipe") throw refusal(path, rule);
   }
